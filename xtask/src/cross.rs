@@ -2,7 +2,7 @@
 
 mod cortex_m;
 mod emulated;
-mod machine_code;
+pub mod machine_code;
 
 use std::time::Instant;
 

@@ -5,6 +5,7 @@ mod bench;
 mod cross;
 mod firmware;
 mod fuzz;
+mod inlining;
 mod interop;
 mod tools;
 
@@ -22,6 +23,7 @@ enum Command {
     Bench(bench::Args),
     Cross(cross::Args),
     Fuzz(fuzz::Args),
+    Inlining(inlining::Args),
     Interop(interop::Args),
 }
 
@@ -37,6 +39,7 @@ fn main() -> Result<()> {
         Command::Bench(args) => bench::run(&sh, args),
         Command::Cross(args) => cross::run(&sh, args),
         Command::Fuzz(args) => fuzz::run(&sh, args),
+        Command::Inlining(args) => inlining::run(&sh, args),
         Command::Interop(args) => interop::run(&sh, args),
     }
 }

@@ -37,7 +37,7 @@ pub fn check_integer_calls(sh: &Shell) -> Result<String> {
     Ok("no panic path or float routine in inserts, queries and merges".into())
 }
 
-fn is_panic(symbol: &str) -> bool {
+pub fn is_panic(symbol: &str) -> bool {
     symbol.contains("panicking") || symbol.contains("rust_begin_unwind")
 }
 

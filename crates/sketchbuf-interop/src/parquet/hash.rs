@@ -84,7 +84,7 @@ macro_rules! float_keys {
         impl Key<Parquet<$physical>> for $float {
             #[inline(always)]
             fn hash_lanes<L: Lanes>(lanes: L, secret: [u64; 2], keys: L::Group<&Self>) -> L::Words {
-                hash_words::<Parquet<$physical>, L, _>(lanes, secret, keys, |key| key.to_bits().into())
+                hash_words::<Parquet<$physical>, L, _>(lanes, secret, keys, #[inline(always)] |key| key.to_bits().into())
             }
 
             #[inline(always)]

@@ -105,7 +105,7 @@ macro_rules! decimal_keys {
         impl Key<Redis> for $integer {
             #[inline(always)]
             fn hash_lanes<L: Lanes>(lanes: L, secret: [u64; 2], keys: L::Group<&Self>) -> L::Words {
-                lanes.collect(|lane| hash_decimal(secret, *keys.as_ref()[lane]))
+                lanes.collect(#[inline(always)] |lane| hash_decimal(secret, *keys.as_ref()[lane]))
             }
         }
     )*};
@@ -114,7 +114,7 @@ decimal_keys!(
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
 );
 
-#[inline]
+#[inline(always)]
 fn hash_decimal(secret: [u64; 2], integer: impl itoa::Integer) -> u64 {
     Redis::strings(
         Scalar,
