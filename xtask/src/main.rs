@@ -7,6 +7,8 @@ mod firmware;
 mod fuzz;
 mod inlining;
 mod interop;
+mod markdown;
+mod package;
 mod tools;
 
 use std::path::Path;
@@ -25,6 +27,7 @@ enum Command {
     Fuzz(fuzz::Args),
     Inlining(inlining::Args),
     Interop(interop::Args),
+    Package(package::Args),
 }
 
 fn main() -> Result<()> {
@@ -41,5 +44,6 @@ fn main() -> Result<()> {
         Command::Fuzz(args) => fuzz::run(&sh, args),
         Command::Inlining(args) => inlining::run(&sh, args),
         Command::Interop(args) => interop::run(&sh, args),
+        Command::Package(args) => package::run(&sh, args),
     }
 }

@@ -82,12 +82,3 @@ pub use sketchbuf_kernels::hash::{HashFunction, Mix64, SipHash13};
 pub use storage::{Aligned, Inline, align};
 pub use top_k::{BatchOf, Bounded, Heavy, KeyOf, StoredKey, TopK};
 pub use window::{Window, WindowShape};
-
-/// Runs the code in the manual as doctests.
-#[cfg(all(doctest, feature = "rand"))]
-mod manual {
-    #[doc = include_str!("../../../README.md")]
-    struct Readme;
-    #[doc = include_str!("../../../docs/services.md")]
-    struct Services;
-}
