@@ -41,6 +41,11 @@ impl<K: Kind, S: AsRef<[u8]> + ?Sized, H: HashFunction> Compatible<K, S, H> {
         self.0.is_empty()
     }
 
+    /// The backend that its calls run on.
+    pub fn backend(&self) -> Backend {
+        self.0.backend()
+    }
+
     /// Pins the backend.
     pub fn set_backend(&mut self, backend: Backend) {
         self.0.set_backend(backend);

@@ -10,7 +10,7 @@ use sketchbuf_kernels::Lanes;
 ///
 /// Each system's module lists its keys. A type that the system lacks, or that its implementations
 /// hash differently, is not one. Whatever dereferences to a key is a key too: `Via` records how, as
-/// in [`sketchbuf::Key`], and is always inferred.
+/// in [`sketchbuf::Key`], and is always inferred. Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a key of this system",
     note = "the documentation of the system's module lists its keys"
@@ -36,7 +36,7 @@ pub trait Key<H: HashFunction, Via = Direct> {
 }
 
 /// The values that compare equal to a key, yet hash differently.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Equals {
     Nothing,
     /// The one with this hash.
@@ -46,6 +46,7 @@ pub enum Equals {
 }
 
 /// The `Via` of a pointer to a key.
+#[derive(Debug)]
 pub struct Pointer<Via>(PhantomData<Via>);
 
 impl<H: HashFunction, P: Deref<Target: Key<H, Via>> + ?Sized, Via> Key<H, Pointer<Via>> for P {

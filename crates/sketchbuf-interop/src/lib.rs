@@ -24,6 +24,7 @@
 //! are public, so whoever chooses the keys can skew the answers, there as here.
 #![no_std]
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod batch;
 mod compatible;

@@ -26,7 +26,7 @@ impl Confidence {
         deviations: 2.575_829_303_548_900_4,
     };
 
-    /// Any level above 0 and below 1, such as 0.999.
+    /// Any level above 0 and below 1, such as 0.999. Fails on any other.
     pub fn new(level: f64) -> Result<Self, Error> {
         Error::check_fraction("the confidence", level)?;
         let (mut low, mut high) = (0.0, 9.0);
@@ -43,7 +43,7 @@ impl Confidence {
 }
 
 /// A range that holds the true value, ends included, with a stated probability.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Bounds<T = u64> {
     /// The low end.

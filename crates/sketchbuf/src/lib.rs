@@ -31,7 +31,33 @@
 //! # Ok::<(), sketchbuf::Error>(())
 //! ```
 //!
+//! # The same words for every sketch
+//!
 //! Every sketch is a [`Sketch`], whose page describes the storage and the calls that they share.
+//!
+//! | To | Call |
+//! |---|---|
+//! | size it | `bytes_for_rate` or `bytes_for_error`; a sketch whose length does not fix its dimensions has a shape, from `for_rate` or `for_error` |
+//! | make it | `new(storage, [shape,] seed)`, `resume` on its old bytes, or the `const` `inline` |
+//! | feed it | `insert(key)`, `add(key, weight)`, or `try_insert` where it can run out of room |
+//! | ask it | `contains`, `estimate` or `frequency` |
+//! | do so for a [`Batch`] | the same name with `_all`, or with `_each` for one answer a key |
+//! | do so for a [`Hashed`] key | the same name with `_hashed` |
+//! | combine two | `merge` |
+//! | store it | `write_image` and `open`, in the [`image`] module |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `rand`, on by default | `Seed::random`, for the generators of `rand` 0.10 |
+//! | `defmt` | `defmt::Format` for errors, estimates and bounds |
+//!
+//! # Stability
+//!
+//! Hashes and images stay the same in every release. Implement [`Key`] and [`Inline`] for your own
+//! types; the other traits are only for bounds. What these pages hide, and all that is in
+//! `sketchbuf-kernels` and the backends' crates, may change in any release.
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -72,7 +98,9 @@ pub use hashed::{Hashed, Hashes};
 pub use hll::{
     ByteHyperLogLog, ExaLogLog, HyperLogLog, LogLog, RunningExaLogLog, RunningHyperLogLog, Trimmed,
 };
-pub use key::{Direct, Key};
+#[doc(hidden)]
+pub use key::Direct;
+pub use key::Key;
 pub use linear_counting::LinearCounting;
 pub use min_value::{MinValue, Overlap, Similarity};
 pub use packed::Packed;

@@ -67,6 +67,7 @@ impl Seed {
     }
 
     /// A random seed. Keep its [bytes](Self::to_bytes) if the sketch is to outlive the program.
+    /// Needs the feature `rand`.
     #[cfg(feature = "rand")]
     pub fn random(rng: &mut (impl rand_core::Rng + ?Sized)) -> Self {
         let mut bytes = [0; 16];
@@ -77,6 +78,7 @@ impl Seed {
 
 impl<H: HashFunction> Seed<H> {
     /// The same seed for another hash function.
+    #[must_use = "this seed keeps its hash function; use the one that is returned"]
     pub const fn with_hash<Other: HashFunction>(self) -> Seed<Other> {
         Seed {
             secret: self.secret,

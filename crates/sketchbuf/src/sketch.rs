@@ -27,8 +27,37 @@ use crate::{Backend, HashFunction, Inline, Mix64, Seed};
 /// # Calls
 ///
 /// Batch calls run on SIMD. Those named `_all` take a [`Batch`](crate::Batch); those named `_each`
-/// also write one answer for each key. No call panics, and one that fails changes nothing, except
-/// that a batch that runs a scalable filter out of room keeps the keys before that point.
+/// also write one answer for each key.
+///
+/// # Errors
+///
+/// No call panics, and one that fails changes nothing, except that a batch that runs a scalable
+/// filter out of room keeps the keys before that point.
+///
+/// | Calls | Fail with |
+/// |---|---|
+/// | sizing and shapes | [`Parameter`], [`Unreachable`], [`TooLarge`] |
+/// | `new` | [`BufferSize`] |
+/// | `resume` | that, or [`InvalidState`] |
+/// | `open` and its like | [`Image`], [`InvalidState`] |
+/// | any that takes hashes | [`SeedMismatch`] |
+/// | any that takes a slice beside a batch | [`LengthMismatch`] |
+/// | any that takes another sketch | [`SeedMismatch`], [`ShapeMismatch`] |
+/// | a scalable filter's `try_insert` | [`OutOfMemory`], [`Full`] |
+/// | top-k's inserts | [`KeyTooLong`] |
+///
+/// [`Parameter`]: crate::Error::Parameter
+/// [`Unreachable`]: crate::Error::Unreachable
+/// [`TooLarge`]: crate::Error::TooLarge
+/// [`BufferSize`]: crate::Error::BufferSize
+/// [`InvalidState`]: crate::Error::InvalidState
+/// [`Image`]: crate::Error::Image
+/// [`SeedMismatch`]: crate::Error::SeedMismatch
+/// [`LengthMismatch`]: crate::Error::LengthMismatch
+/// [`ShapeMismatch`]: crate::Error::ShapeMismatch
+/// [`OutOfMemory`]: crate::Error::OutOfMemory
+/// [`Full`]: crate::Error::Full
+/// [`KeyTooLong`]: crate::Error::KeyTooLong
 #[derive(Clone)]
 pub struct Sketch<K, S: ?Sized, H = Mix64> {
     pub(crate) kind: K,

@@ -38,7 +38,8 @@ impl<const N: usize> AsMut<[u8]> for Aligned<N> {
     }
 }
 
-/// The first `len` bytes of `memory` that start on a cache line. `len + 63` bytes always suffice.
+/// The first `len` bytes of `memory` that start on a cache line. `len + 63` bytes always suffice;
+/// too few are [`BufferSize`](crate::Error::BufferSize).
 ///
 /// ```
 /// let mut memory = vec![0; 4096 + 63];

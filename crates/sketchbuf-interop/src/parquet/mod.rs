@@ -60,9 +60,13 @@ const LARGEST_WRITTEN: usize = 128 << 20;
 pub type BloomFilter<S, T> = Compatible<SplitBlock, S, Parquet<T>>;
 
 /// How a column's values are stored. `BOOLEAN` columns have no filter.
-pub trait PhysicalType: Copy + Send + Sync + 'static {
-    #[doc(hidden)]
-    const FOUR_BYTES: bool = false;
+/// Only this crate implements it.
+pub trait PhysicalType: sealed::Layout {}
+
+mod sealed {
+    pub trait Layout: Copy + Send + Sync + 'static {
+        const FOUR_BYTES: bool = false;
+    }
 }
 
 /// `INT32`, which also stores 8- and 16-bit integers, dates and small decimals.
@@ -87,13 +91,20 @@ pub enum FixedLenByteArray<const N: usize> {}
 /// `INT96`, the legacy timestamp, as its twelve stored bytes.
 pub type Int96 = FixedLenByteArray<12>;
 
-impl PhysicalType for Int32 {
+impl sealed::Layout for Int32 {
     const FOUR_BYTES: bool = true;
 }
-impl PhysicalType for Float {
+impl sealed::Layout for Float {
     const FOUR_BYTES: bool = true;
 }
+impl sealed::Layout for Int64 {}
+impl sealed::Layout for Double {}
+impl sealed::Layout for ByteArray {}
+impl<const N: usize> sealed::Layout for FixedLenByteArray<N> {}
+
+impl PhysicalType for Int32 {}
 impl PhysicalType for Int64 {}
+impl PhysicalType for Float {}
 impl PhysicalType for Double {}
 impl PhysicalType for ByteArray {}
 impl<const N: usize> PhysicalType for FixedLenByteArray<N> {}

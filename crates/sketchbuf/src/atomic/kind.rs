@@ -1,5 +1,6 @@
 //! What generic code over [`AtomicSketch`](super::AtomicSketch) needs beyond [`crate::kind`].
 
+#[doc(no_inline)]
 pub use sketchbuf_kernels::atomic::Word;
 use sketchbuf_kernels::atomic::{InsertChunk, InsertOne, Lookup, Memory, State};
 use sketchbuf_kernels::{Kernel, Runner, Scalar};

@@ -5,7 +5,7 @@ use core::f64::consts::E;
 use crate::Error;
 
 /// The width and depth of a [`CountMin`](crate::CountMin).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CountMinShape {
     width: u32,
     depth: u8,

@@ -20,4 +20,5 @@ mod scalable;
 mod sizing;
 mod storage;
 mod top_k;
+mod traits;
 mod window;

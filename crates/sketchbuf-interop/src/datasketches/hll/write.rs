@@ -15,6 +15,7 @@ const LIST_SIZE: u8 = 3;
 
 /// The bits of a written register. Every reader takes both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Width {
     /// `HLL_6`: a quarter smaller.
     Hll6 = 1,

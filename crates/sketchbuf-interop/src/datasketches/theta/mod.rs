@@ -120,6 +120,11 @@ impl<S: AsRef<[u8]> + AsMut<[u8]> + ?Sized> Theta<S> {
 }
 
 impl<S: AsRef<[u8]> + ?Sized> Theta<S> {
+    /// How many hashes it keeps: the libraries' nominal entries.
+    pub fn k(&self) -> usize {
+        self.0.k()
+    }
+
     /// The hashes that it keeps: at most `k`, ascending.
     pub fn hashes(&self) -> impl ExactSizeIterator<Item = u64> + Clone {
         self.0.hashes()
