@@ -1,14 +1,15 @@
 //! Our sketches, called through the public API only.
 
 use sketchbuf::kind::{self, Counters, EightBit, Hll, Registers, SixBit};
-use sketchbuf::{Backend, Bloom, BloomShape, CountMinShape, SplitBlockBloom};
+use sketchbuf::{Backend, Bloom, BloomShape, CountMinShape, Hashed, SplitBlockBloom, Update};
 
-use crate::families::distinct::{Counter, PRECISION};
+use crate::families::distinct::Counter;
 use crate::families::exaloglog::{LogLog, RunningHll};
 use crate::families::filter::{Filter, RATE, tile};
-use crate::families::frequency::{DEPTH, Frequencies, WIDTH};
-use crate::keys::{Key, Keys};
-use crate::sketch::{Query, SEED, Side, Sketch};
+use crate::families::frequency::{DEPTH, Frequencies};
+use crate::keys::{Key, Keys, Layouts, with_batches};
+use crate::sketch::{Outcome, Query, SEED, Side, Sketch};
+use crate::way::Way;
 
 pub type Ours<K> = sketchbuf::Sketch<K, Vec<u8>>;
 
@@ -16,7 +17,7 @@ pub type SplitBlock = Ours<kind::SplitBlock>;
 pub type Classic = Ours<kind::Classic>;
 pub type ByteHll = Ours<Hll<EightBit>>;
 pub type PackedHll = Ours<Hll<SixBit>>;
-pub type CountMin = Ours<Counters<u32>>;
+pub type CountMin<C = u32> = Ours<Counters<C>>;
 
 pub const FILTERS: &[&str] = &[SplitBlock::NAME, Classic::NAME];
 pub const HYPERLOGLOGS: &[&str] = &[
@@ -25,6 +26,12 @@ pub const HYPERLOGLOGS: &[&str] = &[
     LogLog::NAME,
     RunningHll::NAME,
 ];
+pub const COUNT_MINS: &[&str] = &[
+    CountMin::<u8>::NAME,
+    CountMin::<u16>::NAME,
+    CountMin::<u32>::NAME,
+    CountMin::<u64>::NAME,
+];
 
 /// How many interleaved keys are hashed at once.
 const HASHED_AT_ONCE: usize = 256;
@@ -32,46 +39,50 @@ const HASHED_AT_ONCE: usize = 256;
 /// A kind of sketch, and its name in the rows.
 pub trait Named: kind::Insert + 'static {
     const NAME: &str;
+    const LAYOUTS: Layouts = Layouts::Str;
 }
 
 impl Named for kind::SplitBlock {
     const NAME: &str = "split-block-bloom";
+    const LAYOUTS: Layouts = Layouts::Every;
 }
 
 impl Named for kind::Classic {
     const NAME: &str = "classic-bloom";
+    const LAYOUTS: Layouts = Layouts::Every;
 }
 
 impl Named for Hll<EightBit> {
     const NAME: &str = "hyperloglog-byte";
+    const LAYOUTS: Layouts = Layouts::Every;
 }
 
 impl Named for Hll<SixBit> {
     const NAME: &str = "hyperloglog-6bit";
+    const LAYOUTS: Layouts = Layouts::Every;
 }
 
 impl Named for Counters<u32> {
     const NAME: &str = "count-min";
+    const LAYOUTS: Layouts = Layouts::Every;
 }
 
-/// Evaluates `$body` with `$batch` as the library takes each layout.
-macro_rules! with_batch {
-    ($keys:expr, $batch:ident => $body:expr) => {
-        match $keys {
-            Keys::U64($batch) => $body,
-            Keys::Str($batch) => $body,
-            Keys::Packed(column) => {
-                let $batch = column.packed;
-                $body
-            }
-        }
-    };
+impl Named for Counters<u8> {
+    const NAME: &str = "count-min-8bit";
 }
-pub(crate) use with_batch;
+
+impl Named for Counters<u16> {
+    const NAME: &str = "count-min-16bit";
+}
+
+impl Named for Counters<u64> {
+    const NAME: &str = "count-min-64bit";
+}
 
 impl<N: Named> Sketch for Ours<N> {
     const NAME: &str = N::NAME;
     const SIDE: Side = Side::Ours;
+    const LAYOUTS: Layouts = N::LAYOUTS;
 
     fn bytes(&self) -> usize {
         self.as_bytes().len()
@@ -82,9 +93,17 @@ impl<N: Named> Sketch for Ours<N> {
         self.insert(key);
     }
 
+    #[inline(always)]
+    fn insert_hashed(&mut self, key: Hashed) {
+        self.insert_hashed(key).expect("equal seeds");
+    }
+
     #[inline(never)]
-    fn insert_all(&mut self, keys: Keys) {
-        with_batch!(keys, batch => self.insert_all(batch));
+    #[allow(clippy::unit_arg, reason = "only hashes can be refused")]
+    fn insert_all(&mut self, keys: Keys, way: Way) {
+        with_batches!(N::LAYOUTS, keys, way.batch, batches => for batch in batches {
+            self.insert_all(batch).check();
+        });
     }
 
     fn set_backend(&mut self, backend: Backend) {
@@ -131,9 +150,28 @@ where
         self.contains(key)
     }
 
+    #[inline(always)]
+    fn query_hashed(&self, key: Hashed) -> bool {
+        self.contains_hashed(key).expect("equal seeds")
+    }
+
     #[inline(never)]
-    fn query_all(&self, keys: Keys, answers: &mut [bool]) {
-        with_batch!(keys, batch => self.contains_each(batch, answers)).expect("an answer a key");
+    fn query_all(&self, keys: Keys, way: Way, answers: &mut [bool]) {
+        with_batches!(Self::LAYOUTS, keys, way.batch, batches => {
+            for (batch, answers) in batches.zip(answers.chunks_mut(way.batch)) {
+                self.contains_each(batch, answers).check();
+            }
+        });
+    }
+
+    /// On a filter of fixed size the `try_` calls are the plain ones.
+    #[inline(always)]
+    fn exchange(&mut self, key: u64) -> bool {
+        self.try_insert(key).expect("memory enough")
+    }
+
+    fn exchange_all(&mut self, keys: &[u64], answers: &mut [bool]) {
+        self.try_insert_each(keys, answers).check();
     }
 }
 
@@ -157,8 +195,8 @@ where
 {
     const RUNNING_SUM: bool = false;
 
-    fn new() -> Self {
-        let bytes = sketchbuf::Sketch::<Hll<R>, [u8]>::bytes_for_precision(PRECISION);
+    fn new(precision: u8) -> Self {
+        let bytes = sketchbuf::Sketch::<Hll<R>, [u8]>::bytes_for_precision(precision);
         Self::new(vec![0; bytes], SEED).expect("a valid precision")
     }
 
@@ -187,7 +225,10 @@ where
     }
 }
 
-impl Query for CountMin {
+impl<C: kind::Counter> Query for CountMin<C>
+where
+    Counters<C>: Named + kind::Insert<Answer = u64>,
+{
     type Answer = u64;
 
     #[inline(always)]
@@ -195,16 +236,50 @@ impl Query for CountMin {
         self.frequency(key)
     }
 
+    #[inline(always)]
+    fn query_hashed(&self, key: Hashed) -> u64 {
+        self.frequency_hashed(key).expect("equal seeds")
+    }
+
     #[inline(never)]
-    fn query_all(&self, keys: Keys, answers: &mut [u64]) {
-        with_batch!(keys, batch => self.frequency_each(batch, answers)).expect("an answer a key");
+    fn query_all(&self, keys: Keys, way: Way, answers: &mut [u64]) {
+        with_batches!(Self::LAYOUTS, keys, way.batch, batches => {
+            for (batch, answers) in batches.zip(answers.chunks_mut(way.batch)) {
+                self.frequency_each(batch, answers).check();
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn exchange(&mut self, key: u64) -> u64 {
+        self.insert(key)
+    }
+
+    fn exchange_all(&mut self, keys: &[u64], answers: &mut [u64]) {
+        self.insert_each(keys, answers).check();
     }
 }
 
-impl Frequencies for CountMin {
-    fn new() -> Self {
-        let shape = CountMinShape::new(WIDTH as u32, DEPTH as u8).expect("a valid shape");
-        let bytes = sketchbuf::CountMin::bytes_for(shape).expect("a small sketch");
-        Self::new(vec![0; bytes], shape, SEED).expect("a buffer that fits")
+impl<C: kind::Counter> Frequencies for CountMin<C>
+where
+    Counters<C>: Named + kind::Insert<Answer = u64>,
+{
+    fn new(width: usize) -> Self {
+        let shape = CountMinShape::new(width as u32, DEPTH as u8).expect("a valid shape");
+        let bytes = sketchbuf::Sketch::<Counters<C>, [u8]>::bytes_for(shape);
+        Self::new(vec![0; bytes.expect("a size that fits")], shape, SEED).expect("its own size")
+    }
+
+    fn conservative(self) -> Self {
+        self.with_update(Update::Conservative)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: u64, weight: u64) {
+        self.add(key, weight);
+    }
+
+    fn add_all(&mut self, keys: &[u64], weights: &[u64]) {
+        self.add_all(keys, weights).check();
     }
 }

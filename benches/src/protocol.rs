@@ -2,22 +2,43 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Batches of at least this many keys are compared with the peers.
+pub const LONG_BATCH: usize = 256;
+
 /// The program's one argument, as JSON.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub quick: bool,
+    /// Follow the main sketches to a billion keys, in place of the matrix.
+    pub scale: bool,
     /// A regular expression over `sketch/op/keys/size/call/backend`.
     pub filter: Option<String>,
     pub backend: Option<String>,
 }
 
-/// One way of calling one of our sketches, beside the fastest peer. Printed as a line of JSON.
+/// What the program prints, each as a line of JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Message {
+    Row(Box<Row>),
+    Growth(Growth),
+    /// What was left out, and why.
+    Skipped(String),
+}
+
+/// One way of calling one of our sketches, beside its peers.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Row {
     pub sketch: String,
     pub op: String,
     pub keys: String,
+    /// With the row's twist after a comma, if it has one.
     pub size: String,
+    /// Whether every peer ran with every hash.
+    pub base: bool,
+    /// The keys in each batch call, where that is the twist.
+    pub batch: Option<usize>,
     pub call: Call,
     pub backend: String,
     /// Whether the library picks this backend by itself on this machine.
@@ -25,8 +46,6 @@ pub struct Row {
     pub against: Against,
     #[serde(flatten)]
     pub ours: Figures,
-    pub peer: String,
-    pub peer_ns: f64,
     /// Every peer in the comparison, fastest first.
     pub peers: Vec<Peer>,
 }
@@ -70,7 +89,7 @@ impl Call {
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Against {
-    /// All of them, with any hash and any call.
+    /// All those in Rust, with any hash and any call.
     #[default]
     Fastest,
     /// Single-key calls given our hash.
@@ -81,4 +100,34 @@ pub enum Against {
     Scanning,
     /// Estimates from a sum that each insert keeps up to date.
     RunningSum,
+    /// Boost.Bloom, in any layout, single or bulk.
+    Boost,
+    /// No sketch, but a read of one random cache line a key, in as much memory.
+    RandomReads,
+    /// No sketch, but a read of the keys.
+    KeyStream,
+    /// Our own single calls on the same keys. `cargo xtask bench` derives these rows.
+    Singly,
+    /// Our time stands alone.
+    Nothing,
+}
+
+/// One sketch, given ever more keys.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Growth {
+    pub sketch: String,
+    pub bits: u64,
+    pub slice_keys: usize,
+    /// The median time per key in each successive slice.
+    pub slice_ns: Vec<f64>,
+    /// For a filter, which ends at its design load.
+    pub rate: Option<Rate>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Rate {
+    pub promised: f64,
+    pub measured: f64,
+    /// How many absent keys were asked about.
+    pub queries: usize,
 }

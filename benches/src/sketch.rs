@@ -1,14 +1,9 @@
-//! What every timed sketch implements, and the loops that feed it one key at a time.
-//!
-//! Each loop is compiled for one sketch, key layout and hash, as a user's would be. Mark per-key
-//! methods `#[inline(always)]` so that the adapter adds nothing.
+//! What every timed sketch implements. Mark per-key methods `#[inline(always)]`, so that the adapter
+//! adds nothing to the loops in [`crate::feed`].
 
-use std::hint::black_box;
+use sketchbuf::{Backend, Hashed, Seed};
 
-use sketchbuf::{Backend, Seed};
-
-use crate::keys::{Key, Keys, with_each};
-use crate::protocol::Call;
+use crate::keys::{Key, Keys, Layouts};
 use crate::way::{Hashing, Way};
 
 pub const SEED: Seed = Seed::new(1);
@@ -23,14 +18,33 @@ pub enum Side {
     },
 }
 
+impl Side {
+    /// Whether any of its ways hashes so. No other loops are compiled.
+    pub const fn takes(self, hashing: Hashing) -> bool {
+        let Self::Peer { mut ways, .. } = self else {
+            return matches!(hashing, Hashing::Fixed);
+        };
+        while let [way, rest @ ..] = ways {
+            if way.hashing as u8 == hashing as u8 {
+                return true;
+            }
+            ways = rest;
+        }
+        false
+    }
+}
+
 pub trait Sketch: Sized + 'static {
     const NAME: &str;
     const SIDE: Side;
+    const LAYOUTS: Layouts = Layouts::Str;
 
     /// The size of its state.
     fn bytes(&self) -> usize;
 
-    fn insert<K: Key + ?Sized>(&mut self, key: &K);
+    fn insert<K: Key + ?Sized>(&mut self, _key: &K) {
+        unreachable!("{} takes no single keys", Self::NAME);
+    }
 
     /// A sketch that takes no hashes treats one as an integer key. It is signed so that the code
     /// for `u64` keys keeps a single caller, and inlines as it would for a user.
@@ -39,8 +53,13 @@ pub trait Sketch: Sized + 'static {
         self.insert(&hash.cast_signed());
     }
 
+    #[inline(always)]
+    fn insert_hashed(&mut self, key: Hashed) {
+        self.insert_hash(key.value());
+    }
+
     /// Its own batch call, for a sketch that lists one among its ways.
-    fn insert_all(&mut self, _keys: Keys) {
+    fn insert_all(&mut self, _keys: Keys, _way: Way) {
         unreachable!("{} has no batch insert", Self::NAME);
     }
 
@@ -60,94 +79,51 @@ pub trait Sketch: Sized + 'static {
 pub trait Query: Sketch {
     type Answer: Copy + Default;
 
-    fn query<K: Key + ?Sized>(&self, key: &K) -> Self::Answer;
+    fn query<K: Key + ?Sized>(&self, _key: &K) -> Self::Answer {
+        unreachable!("{} takes no single keys", Self::NAME);
+    }
 
     #[inline(always)]
     fn query_hash(&self, hash: u64) -> Self::Answer {
         self.query(&hash.cast_signed())
     }
 
-    fn query_all(&self, _keys: Keys, _answers: &mut [Self::Answer]) {
+    #[inline(always)]
+    fn query_hashed(&self, key: Hashed) -> Self::Answer {
+        self.query_hash(key.value())
+    }
+
+    fn query_all(&self, _keys: Keys, _way: Way, _answers: &mut [Self::Answer]) {
         unreachable!("{} has no batch query", Self::NAME);
     }
-}
 
-/// A loop that runs `$own` on each `$key`, or `$given` on its `$hash`, as `$hashing` says. The
-/// choice is made outside the loop.
-macro_rules! hashed_loop {
-    ($hashing:expr, for $item:pat in $items:expr, $key:ident => $own:expr, $hash:ident => $given:expr) => {
-        match $hashing {
-            Hashing::Default | Hashing::Fixed => {
-                for $item in $items {
-                    $own;
-                }
-            }
-            Hashing::Foldhash => {
-                for $item in $items {
-                    let $hash = $key.foldhash();
-                    $given;
-                }
-            }
-            Hashing::Ours => {
-                // Our sketches hold their seed as data, so here it is no constant either.
-                let seed = black_box(SEED);
-                for $item in $items {
-                    let $hash = seed.hash($key).value();
-                    $given;
-                }
-            }
-        }
-    };
-}
-
-pub fn insert<S: Sketch>(sketch: &mut S, way: Way, keys: Keys) {
-    match way.call {
-        Call::Batch => sketch.insert_all(keys),
-        Call::Single => with_each!(keys, each => insert_each(sketch, way.hashing, each)),
+    /// An insert that answers: whether the key is new, or its count so far.
+    fn exchange(&mut self, _key: u64) -> Self::Answer {
+        unreachable!("{} has no insert that answers", Self::NAME);
     }
-    black_box(sketch);
-}
 
-pub fn query<S: Query>(sketch: &S, way: Way, keys: Keys, answers: &mut [S::Answer]) {
-    match way.call {
-        Call::Batch => sketch.query_all(keys, answers),
-        Call::Single => with_each!(keys, each => query_each(sketch, way.hashing, each, answers)),
+    #[inline(always)]
+    fn exchange_hash(&mut self, hash: u64) -> Self::Answer {
+        self.exchange(hash)
     }
-    black_box(answers);
+
+    fn exchange_all(&mut self, _keys: &[u64], _answers: &mut [Self::Answer]) {
+        unreachable!("{} has no batch insert that answers", Self::NAME);
+    }
 }
 
-#[inline(never)]
-fn insert_each<'a, S: Sketch, K: Key + ?Sized + 'a>(
-    sketch: &mut S,
-    hashing: Hashing,
-    keys: impl Iterator<Item = &'a K>,
-) {
-    hashed_loop!(hashing, for key in keys,
-        key => sketch.insert(key),
-        hash => sketch.insert_hash(hash));
+/// What a call of ours returns, which for some keys cannot be an error.
+pub trait Outcome {
+    fn check(self);
 }
 
-#[inline(never)]
-fn query_each<'a, S: Query, K: Key + ?Sized + 'a>(
-    sketch: &S,
-    hashing: Hashing,
-    keys: impl Iterator<Item = &'a K>,
-    answers: &mut [S::Answer],
-) {
-    hashed_loop!(hashing, for (key, answer) in keys.zip(answers),
-        key => *answer = sketch.query(key),
-        hash => *answer = sketch.query_hash(hash));
+impl Outcome for () {
+    fn check(self) {}
 }
 
-/// Inserts each key into the sketch that its target names.
-#[inline(never)]
-pub fn scatter_each<S: Sketch>(
-    sketches: &mut [S; 256],
-    hashing: Hashing,
-    keys: &[u64],
-    targets: &[u8],
-) {
-    hashed_loop!(hashing, for (key, &target) in keys.iter().zip(targets),
-        key => sketches[usize::from(target)].insert(key),
-        hash => sketches[usize::from(target)].insert_hash(hash));
+impl Outcome for Result<(), sketchbuf::Error> {
+    #[inline(always)]
+    fn check(self) {
+        self.expect("a valid call");
+    }
 }

@@ -5,70 +5,50 @@ use std::error::Error;
 use regex_lite::Regex;
 use sketchbuf::Backend;
 
+use crate::allocator;
 use crate::keys::KeyKind;
-use crate::protocol::{Call, Figures, Peer, Row, Settings};
+use crate::matrix::Twist;
+use crate::protocol::{Against, Call, Figures, Message, Peer, Row, Settings};
 use crate::sketch::{Side, Sketch};
 use crate::timing::{Timer, Trial};
-use crate::way::{Hashing, Way};
+use crate::way::Way;
+use crate::workload::{Backends, Workload};
 
-/// What a group of rows has in common.
-#[derive(Clone, Copy)]
-pub struct Workload {
-    pub op: &'static str,
-    /// `None` for an operation on whole sketches, where hashes and single calls play no part.
-    pub keys: Option<KeyKind>,
-    pub size: &'static str,
-    pub backends: Backends,
-}
-
-/// Which backends get a batch row.
-#[derive(Clone, Copy)]
-pub enum Backends {
-    All,
-    /// Slow to set up, so a quick run takes only the best and AVX2.
-    FewWhenQuick,
-    /// The call cannot be pinned to a backend.
-    BestOnly,
-}
-
-impl Workload {
-    fn keys_name(self) -> &'static str {
-        self.keys.map_or("none", KeyKind::name)
-    }
-
-    fn peer_ways(self, ways: &[Way]) -> Vec<Way> {
-        let fixed = |way: &Way| way.hashing == Hashing::Fixed;
-        match self.keys {
-            None => vec![ways[0]],
-            // Hashing an integer for a peer that must hash it again would only slow the peer.
-            Some(KeyKind::U64) if ways.iter().any(fixed) => {
-                ways.iter().copied().filter(fixed).collect()
-            }
-            Some(_) => ways.to_vec(),
-        }
-    }
-}
+type SetUp<Input> = dyn Fn(&Input, Way) -> Trial<'_>;
 
 /// A sketch type in a family whose workloads take an `Input`.
 pub struct Entrant<Input> {
     name: &'static str,
     side: Side,
-    set_up: fn(&Input, Way) -> Trial<'_>,
+    set_up: Box<SetUp<Input>>,
 }
 
 impl<Input> Entrant<Input> {
-    pub fn new<S: Sketch>(set_up: fn(&Input, Way) -> Trial<'_>) -> Self {
+    pub fn new<S: Sketch>(set_up: impl Fn(&Input, Way) -> Trial<'_> + 'static) -> Self {
         Self::named(S::NAME, S::SIDE, set_up)
     }
 
     /// For a contender that is no [`Sketch`].
-    pub fn named(name: &'static str, side: Side, set_up: fn(&Input, Way) -> Trial<'_>) -> Self {
+    pub fn named(
+        name: &'static str,
+        side: Side,
+        set_up: impl Fn(&Input, Way) -> Trial<'_> + 'static,
+    ) -> Self {
+        let set_up = Box::new(set_up);
         Self { name, side, set_up }
     }
 
     fn is_rival_of(&self, ours: &Self) -> bool {
         matches!(self.side, Side::Peer { rival_of, .. } if rival_of.contains(&ours.name))
     }
+}
+
+/// A contender, once it is timed.
+struct Timed<'a, Input> {
+    entrant: &'a Entrant<Input>,
+    way: Way,
+    comparisons: &'static [Against],
+    figures: Figures,
 }
 
 pub struct Suite {
@@ -100,43 +80,34 @@ impl Suite {
         let contenders = self.contenders(workload, entrants);
         if contenders.is_empty() {
             return;
+        } else if workload.keys.is_some_and(KeyKind::is_missing) {
+            let notice = "the rows on real keys, since ../shared/streams lacks their file";
+            return send(&Message::Skipped(notice.into()));
         }
         let input = input();
-        let mut trials: Vec<Trial> = contenders
-            .iter()
-            .map(|&(entrant, way)| (entrant.set_up)(&input, way))
-            .collect();
-        let figures = self.timer.measure(&mut trials);
-        let results: Vec<_> = contenders.iter().zip(&trials).zip(figures).collect();
+        let timed = allocator::misaligning(workload.twist == Twist::Unaligned, || {
+            let set_up = |&(entrant, way): &(&Entrant<Input>, Way)| (entrant.set_up)(&input, way);
+            let mut trials = Vec::from_iter(contenders.iter().map(set_up));
+            let figures = self.timer.measure(&mut trials, workload.base);
+            let results = contenders.iter().zip(trials).zip(figures);
+            Vec::from_iter(results.map(|((&(entrant, way), trial), figures)| Timed {
+                entrant,
+                way,
+                comparisons: trial.comparisons,
+                figures,
+            }))
+        });
+        for row in timed.iter().flat_map(|ours| rows(workload, ours, &timed)) {
+            send(&Message::Row(Box::new(row)));
+        }
+    }
 
-        for &((&(ours, way), trial), figures) in &results {
-            let Some(backend) = way.backend else { continue };
-            for &against in trial.comparisons {
-                let mut peers: Vec<Peer> = results
-                    .iter()
-                    .filter(|(((peer, _), trial), _)| {
-                        peer.is_rival_of(ours) && trial.comparisons.contains(&against)
-                    })
-                    .map(|&((&(peer, way), _), figures)| name(peer.name, way, workload, figures))
-                    .collect();
-                peers.sort_by(|a, b| a.figures.ns.total_cmp(&b.figures.ns));
-                let fastest = peers.first().expect("every row has a peer");
-                let row = Row {
-                    sketch: ours.name.into(),
-                    op: workload.op.into(),
-                    keys: workload.keys_name().into(),
-                    size: workload.size.into(),
-                    call: way.call,
-                    backend: backend.name().into(),
-                    best_backend: backend == Backend::best(),
-                    against,
-                    ours: figures,
-                    peer: fastest.name.clone(),
-                    peer_ns: fastest.figures.ns,
-                    peers,
-                };
-                println!("{}", serde_json::to_string(&row).expect("plain data"));
-            }
+    /// Says that a peer of `sketch` is absent, if the filter wants the row. In CI that is a failure.
+    pub fn lack_peer(&self, sketch: &str, workload: Workload, notice: &str) {
+        if !self.our_ways(sketch, workload).is_empty() {
+            let in_ci = std::env::var("CI").is_ok_and(|value| value == "true");
+            assert!(!in_ci, "CI=true, and cannot time {notice}");
+            send(&Message::Skipped(notice.into()));
         }
     }
 
@@ -159,7 +130,11 @@ impl Suite {
                 peers.extend(workload.peer_ways(ways).into_iter().map(|way| (peer, way)));
             }
         }
-        [ours, peers].concat()
+        let mut all = [ours, peers].concat();
+        if let Some(len) = workload.twist.batch() {
+            all.iter_mut().for_each(|(_, way)| way.batch = len);
+        }
+        all
     }
 
     fn our_ways(&self, sketch: &str, workload: Workload) -> Vec<Way> {
@@ -167,19 +142,14 @@ impl Suite {
         let wanted = |&backend: &Backend| match (workload.backends, self.pinned) {
             (Backends::BestOnly, _) => backend == main && backend == Backend::best(),
             (_, Some(pinned)) => backend == pinned,
-            (Backends::FewWhenQuick, None) if self.quick => {
-                backend == main || Some(backend) == Backend::avx2()
-            }
-            _ => true,
+            (Backends::All, None) if !self.quick => true,
+            _ => backend == main || Some(backend) == Backend::avx2(),
         };
         let batches = Backend::available()
             .filter(wanted)
             .map(|backend| (Call::Batch, backend));
-        // One string at a time is the same call whichever layout holds it.
-        let single = matches!(workload.keys, Some(KeyKind::U64 | KeyKind::Str))
-            .then_some((Call::Single, main));
-        let Workload { op, size, .. } = workload;
-        let keys = workload.keys_name();
+        let single = workload.has_single_row().then_some((Call::Single, main));
+        let (op, keys, size) = (workload.op, workload.keys_name(), workload.size_name());
         batches
             .chain(single)
             .filter(|(call, backend)| {
@@ -192,12 +162,48 @@ impl Suite {
     }
 }
 
-fn name(peer: &str, way: Way, workload: Workload, figures: Figures) -> Peer {
-    let suffix = workload.keys.map_or("", |_| way.suffix());
-    Peer {
-        name: format!("{peer}{suffix}"),
-        figures,
+pub fn send(message: &Message) {
+    println!("{}", serde_json::to_string(message).expect("plain data"));
+}
+
+/// If `ours` is on our side: a row for each comparison that has a peer, or else one row alone.
+fn rows<Input>(workload: Workload, ours: &Timed<Input>, all: &[Timed<Input>]) -> Vec<Row> {
+    let Some(backend) = ours.way.backend else {
+        return Vec::new();
+    };
+    let row = |against: Against| {
+        let rivals = all.iter().filter(|peer| {
+            peer.entrant.is_rival_of(ours.entrant) && peer.comparisons.contains(&against)
+        });
+        let mut peers = Vec::from_iter(rivals.map(|peer| {
+            let suffix = workload.keys.map_or("", |_| peer.way.suffix());
+            Peer {
+                name: format!("{}{suffix}", peer.entrant.name),
+                figures: peer.figures,
+            }
+        }));
+        peers.sort_by(|a, b| a.figures.ns.total_cmp(&b.figures.ns));
+        Row {
+            sketch: ours.entrant.name.into(),
+            op: workload.op.into(),
+            keys: workload.keys_name().into(),
+            size: workload.size_name(),
+            base: workload.base,
+            batch: workload.twist.batch(),
+            call: ours.way.call,
+            backend: backend.name().into(),
+            best_backend: backend == Backend::best(),
+            against,
+            ours: ours.figures,
+            peers,
+        }
+    };
+    let mut rows = Vec::from_iter(ours.comparisons.iter().copied().map(row));
+    rows.retain(|row| !row.peers.is_empty());
+    if rows.is_empty() {
+        rows.push(row(Against::Nothing));
     }
+    rows
 }
 
 fn find_backend(name: &str) -> Result<Backend, String> {

@@ -8,10 +8,12 @@ use crate::protocol::{Against, Figures};
 
 const SAMPLES_PER_TURN: usize = 10;
 
+/// Does some work and returns how long the part that counts took.
+pub type Step<'a> = Box<dyn FnMut() -> Duration + 'a>;
+
 /// A contender that is set up, has had its answers checked, and is ready to be timed.
 pub struct Trial<'a> {
-    /// Does some work and returns how long the part that counts took.
-    pub step: Box<dyn FnMut() -> Duration + 'a>,
+    pub step: Step<'a>,
     /// The keys, or calls, in one step.
     pub units: usize,
     pub bytes: usize,
@@ -26,9 +28,20 @@ pub fn time(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
+/// A step that repeats `call` often enough to dwarf the cost of reading the clock, and how often.
+pub fn repeat<'a>(mut call: impl FnMut() + 'a) -> (Step<'a>, usize) {
+    const ENOUGH: Duration = Duration::from_micros(20);
+    let mut run = move |calls: usize| time(|| (0..calls).for_each(|_| call()));
+    let mut calls = 1;
+    while run(calls).min(run(calls)) < ENOUGH {
+        calls *= 2;
+    }
+    (Box::new(move || run(calls)), calls)
+}
+
 pub struct Timer {
     criterion: Criterion,
-    rounds: usize,
+    quick: bool,
     turns_taken: usize,
 }
 
@@ -37,20 +50,27 @@ impl Timer {
         let criterion = Criterion::default()
             .without_plots()
             .sample_size(SAMPLES_PER_TURN)
-            .warm_up_time(Duration::from_millis(3))
-            .measurement_time(Duration::from_millis(20))
-            .nresamples(100);
+            .warm_up_time(Duration::from_millis(1))
+            .measurement_time(Duration::from_millis(5))
+            .nresamples(10);
         Self {
             criterion,
-            rounds: if quick { 3 } else { 9 },
+            quick,
             turns_taken: 0,
         }
     }
 
     /// Short turns in several rounds give both sides the same share of a machine's busy spells.
-    pub fn measure(&mut self, trials: &mut [Trial]) -> Vec<Figures> {
+    /// A slow workload gets fewer rounds, but every contender gets the same number.
+    pub fn measure(&mut self, trials: &mut [Trial], is_base: bool) -> Vec<Figures> {
+        let (fewest, most, millis) = match (self.quick, is_base) {
+            (true, _) => (1, 3, 100),
+            (false, true) => (3, 9, 2500),
+            (false, false) => (3, 9, 500),
+        };
+        let deadline = Instant::now() + Duration::from_millis(millis);
         let mut samples = vec![Vec::new(); trials.len()];
-        for _ in 0..self.rounds {
+        for _ in (0..most).take_while(|&round| round < fewest || Instant::now() < deadline) {
             for (trial, samples) in trials.iter_mut().zip(&mut samples) {
                 samples.extend(self.take_turn(trial));
             }
@@ -76,9 +96,11 @@ impl Timer {
             .sampling_mode(SamplingMode::Flat)
             .bench_function("step", |bencher| {
                 bencher.iter_custom(|steps| {
+                    let start = Instant::now();
                     let elapsed: Duration = (0..steps).map(|_| (trial.step)()).sum();
                     runs.push(elapsed.as_nanos() as f64 / (steps as f64 * trial.units as f64));
-                    elapsed
+                    // So that work off the clock also counts towards the length of a turn.
+                    start.elapsed()
                 });
             });
         // The runs before these were the warm-up.

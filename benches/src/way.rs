@@ -2,6 +2,7 @@
 
 use sketchbuf::Backend;
 
+use crate::keys::BATCH;
 use crate::protocol::{Against, Call};
 
 /// Who hashes the keys.
@@ -14,12 +15,16 @@ pub enum Hashing {
     Foldhash,
     /// The caller, with sketchbuf's default hash.
     Ours,
+    /// Boost.Bloom, whose loops are all in C++.
+    Boost,
 }
 
 #[derive(Clone, Copy)]
 pub struct Way {
     pub call: Call,
     pub hashing: Hashing,
+    /// The most keys that one batch call gets.
+    pub batch: usize,
     /// Present on our side only.
     pub backend: Option<Backend>,
 }
@@ -29,35 +34,55 @@ impl Way {
     pub const FIXED_HASH: Self = Self::single(Hashing::Fixed);
     pub const FOLDHASH: Self = Self::single(Hashing::Foldhash);
     pub const OUR_HASH: Self = Self::single(Hashing::Ours);
-    pub const BULK: Self = Self {
-        call: Call::Batch,
-        ..Self::FIXED_HASH
-    };
+    pub const BULK: Self = Self::bulk(Hashing::Fixed);
     /// For a peer that has a default hash and also takes the caller's.
     pub const ANY_HASH: &[Self] = &[Self::FOLDHASH, Self::OUR_HASH, Self::DEFAULT_HASH];
     /// For a peer whose fixed hash costs so much that it can pay to hash a string for it first.
     pub const COSTLY_HASH: &[Self] = &[Self::FIXED_HASH, Self::FOLDHASH, Self::OUR_HASH];
 
-    const fn single(hashing: Hashing) -> Self {
+    pub const fn single(hashing: Hashing) -> Self {
         Self {
             call: Call::Single,
             hashing,
+            batch: usize::MAX,
             backend: None,
+        }
+    }
+
+    pub const fn bulk(hashing: Hashing) -> Self {
+        Self {
+            call: Call::Batch,
+            ..Self::single(hashing)
         }
     }
 
     pub fn ours(call: Call, backend: Backend) -> Self {
         Self {
             call,
-            hashing: Hashing::Fixed,
             backend: Some(backend),
+            ..Self::FIXED_HASH
+        }
+    }
+
+    /// Whether the sketch has the loop over the keys, and not the suite.
+    pub fn has_own_loop(self) -> bool {
+        self.call == Call::Batch || self.hashing == Hashing::Boost
+    }
+
+    /// How many keys to time at once in a stream with no natural end.
+    pub fn step(self) -> usize {
+        match self.batch {
+            usize::MAX => BATCH,
+            len => len.max(BATCH),
         }
     }
 
     /// On our side, the rows to publish. For a peer, the rows it competes in.
     pub fn comparisons(self) -> &'static [Against] {
-        use Against::{Fastest, Foldhash, OurHash};
+        use Against::{Boost, Fastest, Foldhash, KeyStream, OurHash, RandomReads};
         match (self.call, self.hashing) {
+            (_, Hashing::Boost) => &[Boost],
+            (Call::Batch, _) if self.backend.is_some() => &[Fastest, Boost, RandomReads, KeyStream],
             (Call::Batch, _) => &[Fastest],
             (Call::Single, _) if self.backend.is_some() => &[OurHash, Foldhash],
             (Call::Single, Hashing::Fixed) => &[Fastest, OurHash, Foldhash],
@@ -70,7 +95,7 @@ impl Way {
     pub fn suffix(self) -> &'static str {
         match (self.call, self.hashing) {
             (Call::Batch, _) => " (bulk)",
-            (Call::Single, Hashing::Default | Hashing::Fixed) => "",
+            (Call::Single, Hashing::Default | Hashing::Fixed | Hashing::Boost) => "",
             (Call::Single, Hashing::Foldhash) => " + foldhash",
             (Call::Single, Hashing::Ours) => " + our hash",
         }

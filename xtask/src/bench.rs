@@ -1,35 +1,56 @@
 //! `cargo xtask bench`: builds and runs the suite in `benches/`, and reports its rows.
 
+mod chart;
 mod cortex_m;
 mod neon;
 #[path = "../../benches/src/protocol.rs"]
 mod protocol;
+mod report;
+mod scale;
+mod sections;
+mod suite;
 mod table;
 mod targets;
+mod verdicts;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use xshell::{Shell, cmd};
+use anyhow::{Context, Result};
+use xshell::Shell;
 
 use crate::firmware::{CORTEX_M0, CORTEX_M4};
-use protocol::{Row, Settings};
+use protocol::Settings;
+use report::Report;
+use suite::Build;
+
+/// The options that only running the suite has a use for.
+const OF_A_RUN: [&str; 6] = ["quick", "scale", "native", "no_lto", "backend", "no_run"];
 
 /// Time sketchbuf beside its peers, and print the ratios as Markdown.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Take a third of the samples, and fewer backends on the largest filters.
+    /// Take fewer samples, and only the best backend and AVX2.
     #[arg(long)]
     quick: bool,
+    /// Follow the main sketches to a billion keys, and check the rate of filters of over 2^33 bits.
+    #[arg(long, conflicts_with_all = ["quick", "backend", "filter", "chart"])]
+    scale: bool,
     /// Also write the rows to FILE, with the figures of every peer.
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Time nothing, and report a file written by --json. Further files add a --scale run, or
+    /// columns for --native and --no-lto runs.
+    #[arg(long, value_name = "FILE", conflicts_with_all = OF_A_RUN, conflicts_with_all = ["filter", "json"])]
+    from: Vec<PathBuf>,
+    /// Also draw each sketch's batch ratios to FILE, as SVG.
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Build both sides with `-C target-cpu=native`.
     #[arg(long)]
     native: bool,
+    /// Build both sides with cargo's default release profile, as a downstream crate would.
+    #[arg(long, conflicts_with = "native")]
+    no_lto: bool,
     /// Time only this backend on our side.
     #[arg(long, value_name = "NAME")]
     backend: Option<String>,
@@ -38,7 +59,7 @@ pub struct Args {
     no_run: bool,
     /// Count instructions on an emulated target, and time nothing. FILTER is then part of a sketch's name.
     #[arg(long, value_name = "TRIPLE", value_parser = [CORTEX_M0, CORTEX_M4, neon::TRIPLE])]
-    #[arg(conflicts_with_all = ["quick", "native", "backend", "no_run"])]
+    #[arg(conflicts_with_all = OF_A_RUN, conflicts_with_all = ["from", "chart"])]
     target: Option<String>,
     /// A regular expression over sketch/op/keys/size/call/backend, such as 'count-min/add/u64'.
     filter: Option<String>,
@@ -51,91 +72,52 @@ pub fn run(sh: &Shell, args: Args) -> Result<()> {
     if let Some(triple) = &args.target {
         return cortex_m::run(sh, triple, args.filter.as_deref(), args.json.as_deref());
     }
-    let target = sh.current_dir().join("benches/target");
-    let target = if args.native {
-        target.join("native")
-    } else {
-        target
-    };
-    build(sh, &target, args.native)?;
-    if args.no_run {
-        return Ok(());
-    }
-    let settings = Settings {
-        quick: args.quick,
-        filter: args.filter,
-        backend: args.backend,
-    };
-    let rows = measure(sh, &target, &settings)?;
-    if cmd!(sh, "redis-server --version").output().is_err() {
-        eprintln!("SKIPPED: the interop-redis rows, since redis-server is not installed");
-    }
-    ensure!(
-        !rows.is_empty(),
-        "the filter matches no row; rows are named like split-block-bloom/query/u64/1Mi/batch/scalar"
-    );
-    println!("{}\n{}", table::of_rows(&rows), targets::summary(&rows));
-    if let Some(path) = args.json {
-        std::fs::write(&path, serde_json::to_string_pretty(&rows)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
-}
-
-fn build(sh: &Shell, target: &Path, native: bool) -> Result<()> {
-    let mut cargo = cmd!(
-        sh,
-        "cargo build --release --manifest-path benches/Cargo.toml --target-dir {target}"
-    );
-    if native {
-        cargo = cargo.env("RUSTFLAGS", "-C target-cpu=native");
-    }
-    Ok(cargo.quiet().run()?)
-}
-
-/// Runs the suite. Its rows are the lines of JSON among criterion's reports.
-fn measure(sh: &Shell, target: &Path, settings: &Settings) -> Result<Vec<Row>> {
-    // Fresh each run, or criterion would spend time comparing with the last one.
-    let scratch = sh.create_temp_dir()?;
-    let log = scratch.path().join("stderr");
-    let mut suite = Command::new(target.join("release/sketchbuf-benches"))
-        .arg(serde_json::to_string(settings)?)
-        .env("CRITERION_HOME", scratch.path())
-        .stdout(Stdio::piped())
-        .stderr(File::create(&log)?)
-        .spawn()
-        .context("cannot start the suite")?;
-
-    let mut rows: Vec<Row> = Vec::new();
-    for line in BufReader::new(suite.stdout.take().context("no pipe")?).lines() {
-        let line = line?;
-        if line.starts_with('{') {
-            let row: Row = serde_json::from_str(&line)?;
-            if rows.last().map(Row::case) != Some(row.case()) {
-                eprintln!("timed {}", row.case());
-            }
-            rows.push(row);
-        }
-    }
-    let status = suite.wait()?;
-    if !status.success() {
-        let log = sh.read_file(log)?;
-        let chatter = |line: &&str| {
-            line.is_empty() || line.starts_with("Benchmarking") || line.starts_with("Warning")
+    let reports = if args.from.is_empty() {
+        let build = match (args.native, args.no_lto) {
+            (true, _) => Build::Native,
+            (_, true) => Build::NoLto,
+            _ => Build::Lto,
         };
-        let cause: Vec<&str> = log.lines().filter(|line| !chatter(line)).collect();
-        bail!("the suite failed ({status}):\n{}", cause.join("\n"));
-    }
-    Ok(rows)
-}
+        let program = build.run(sh)?;
+        if args.no_run {
+            return Ok(());
+        }
+        let settings = Settings {
+            quick: args.quick,
+            scale: args.scale,
+            filter: args.filter,
+            backend: args.backend,
+        };
+        let report = suite::measure(sh, &program, build, &settings)?;
+        if let Some(path) = args.json {
+            std::fs::write(&path, serde_json::to_string(&report)?)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        vec![report]
+    } else {
+        args.from
+            .iter()
+            .map(|path| Report::read(path))
+            .collect::<Result<_>>()?
+    };
 
-impl Row {
-    fn case(&self) -> String {
-        format!("{}/{}/{}/{}", self.sketch, self.op, self.keys, self.size)
+    let report = Report::combine(reports)?;
+    print!(
+        "{}{}",
+        sections::all(&report.rows),
+        scale::table(&report.growths)
+    );
+    print!(
+        "{}{}",
+        verdicts::summary(&report),
+        verdicts::worst_rows(&report.rows)
+    );
+    for notice in &report.skipped {
+        eprintln!("SKIPPED: {notice}");
     }
-
-    /// Above 1 when we are the faster.
-    fn ratio(&self) -> f64 {
-        self.peer_ns / self.ours.ns
+    if let Some(path) = args.chart {
+        chart::draw(&report.rows, &path)
+            .with_context(|| format!("cannot draw {}", path.display()))?;
     }
+    scale::check_rates(&report.growths)
 }

@@ -5,10 +5,12 @@ use sketchbuf::kind;
 use crate::keys::{KeyKind, KeySet, POOL};
 use crate::ours::{Named, Ours};
 use crate::peers::plain_bitmap::PlainBitmap;
-use crate::sketch::{self, SEED, Sketch};
-use crate::suite::{Backends, Entrant, Suite, Workload};
+use crate::sketch::{SEED, Sketch};
+use crate::suite::{Entrant, Suite};
 use crate::timing::{Trial, time};
 use crate::way::Way;
+use crate::workload::Workload;
+use crate::{feed, matrix};
 
 pub type LinearCounting = Ours<kind::Bitmap>;
 
@@ -27,22 +29,23 @@ pub fn run(suite: &mut Suite) {
         ("1Mi-at-1%", 1 << 20, for_error.expect("a reachable error")),
         ("1Mi-in-2MiB", 1 << 20, 2 << 20),
     ];
-    for (size, count, bytes) in cases {
+    let base = cases
+        .map(|(size, count, bytes)| (Workload::base("insert", KeyKind::U64, size), count, bytes));
+    let (size, count, bytes) = cases[1];
+    let varied = matrix::for_every_sketch().into_iter();
+    let varied = varied.map(|variant| (Workload::varied("insert", variant, size), count, bytes));
+    let in_dram = Workload::varied("insert", KeyKind::U64, "1Mi-in-128MiB");
+    let all = base.into_iter().chain(varied);
+    for (workload, count, bytes) in all.chain([(in_dram, 1 << 20, 128 << 20)]) {
         let peer = if bytes.is_power_of_two() {
             enter::<PlainBitmap<true>>()
         } else {
             enter::<PlainBitmap<false>>()
         };
-        let workload = Workload {
-            op: "insert",
-            keys: Some(KeyKind::U64),
-            size,
-            backends: Backends::All,
-        };
         suite.run(workload, &[enter::<LinearCounting>(), peer], &|| Input {
             bytes: bytes.next_multiple_of(8),
             count,
-            pool: KeySet::new(KeyKind::U64, 0..count.max(POOL)),
+            pool: workload.variant().inserted(count.max(POOL)),
         });
     }
 }
@@ -61,7 +64,7 @@ fn enter<B: Bitmap>() -> Entrant<Input> {
 fn set_up<B: Bitmap>(input: &Input, way: Way) -> Trial<'_> {
     let mut bitmap = B::empty(input.bytes).prepared(way);
     let mut next_batch = input.pool.rotate(input.count);
-    sketch::insert(&mut bitmap, way, next_batch());
+    feed::insert(&mut bitmap, way, next_batch());
     let error = (bitmap.estimate() / input.count as f64 - 1.0).abs();
     assert!(error < 0.05, "{} is off by {error}", B::NAME);
     Trial {
@@ -72,7 +75,7 @@ fn set_up<B: Bitmap>(input: &Input, way: Way) -> Trial<'_> {
         step: Box::new(move || {
             let batch = next_batch();
             bitmap.clear();
-            time(|| sketch::insert(&mut bitmap, way, batch))
+            time(|| feed::insert(&mut bitmap, way, batch))
         }),
     }
 }

@@ -1,14 +1,16 @@
 //! Distinct counters. The error is the root-mean-square relative error over disjoint key sets.
 
 use std::hint::black_box;
-use std::time::Duration;
 
+use crate::feed;
 use crate::keys::{KeyKind, KeySet, Keys, POOL, draw};
+use crate::matrix::{self, Variant};
 use crate::protocol::{Against, Call};
-use crate::sketch::{self, Sketch, scatter_each};
-use crate::suite::{Backends, Entrant, Suite, Workload};
-use crate::timing::{Trial, time};
+use crate::sketch::Sketch;
+use crate::suite::{Entrant, Suite};
+use crate::timing::{Step, Trial, repeat, time};
 use crate::way::Way;
+use crate::workload::{Backends, Workload};
 use crate::{ours, peers};
 
 pub const PRECISION: u8 = 14;
@@ -19,21 +21,19 @@ const HISTORY: usize = 1 << 24;
 const FEW: usize = 1000;
 /// Short operations are timed this many at once, to dwarf the cost of reading the clock.
 const FEW_FILLS: usize = 8;
-const CALLS: usize = 64;
 const ERROR_TRIALS: usize = 16;
 
 pub trait Counter: Sketch + Clone {
     /// Whether `estimate` reads a sum kept by each insert, and not the registers.
     const RUNNING_SUM: bool;
 
-    /// An empty counter at `PRECISION`.
-    fn new() -> Self;
+    fn new(precision: u8) -> Self;
 
     fn merge(&mut self, other: &Self);
 
     fn estimate(&self) -> f64;
 
-    /// The batch form of `scatter_each`, for a counter that lists a batch call among its ways.
+    /// The batch form of [`feed::scatter`], for a counter that lists a batch call among its ways.
     fn scatter_all(_counters: &mut [Self; 256], _keys: &[u64], _targets: &[u8]) {
         unreachable!("{} has no batch call", Self::NAME);
     }
@@ -43,41 +43,74 @@ pub fn run(suite: &mut Suite) {
     let entrants = [
         enter::<ours::ByteHll>(),
         enter::<ours::PackedHll>(),
-        enter::<peers::simple_hll::Hll>(),
         enter::<hyperloglockless::HyperLogLog>(),
+        enter::<peers::simple_hll::Hll>(),
+        // These are the fastest in no base row of inserts, and sit out the varied ones.
         enter::<peers::cardinality_estimator::Estimator>(),
         enter::<peers::datasketches::Hll<8>>(),
         enter::<peers::datasketches::Hll<6>>(),
     ];
-    let u64s = Some(KeyKind::U64);
-    let cases = [
-        ("insert", Op::Fresh, u64s, "1Mi"),
-        ("insert", Op::Fresh, Some(KeyKind::Str), "1Mi"),
-        ("insert", Op::Fresh, Some(KeyKind::Packed), "1Mi"),
-        ("insert", Op::Few, u64s, "1000"),
-        ("insert-warm", Op::Warm, u64s, "1Mi"),
-        ("insert-interleaved", Op::Interleaved, u64s, "256x4Ki"),
-        ("merge", Op::Merge, None, "p14"),
-        ("estimate", Op::Estimate, None, "p14"),
+    let interleaved = Workload::base("insert-interleaved", KeyKind::U64, "256x4Ki");
+    let base = [
+        fresh(KeyKind::U64),
+        fresh(KeyKind::Str),
+        fresh(KeyKind::Packed),
+        few(),
+        (Workload::base("insert-warm", KeyKind::U64, "1Mi"), Op::Warm),
+        (interleaved.on(Backends::BestOnly), Op::Interleaved),
+        (Workload::whole("merge", "p14"), Op::Merge),
+        (Workload::whole("estimate", "p14"), Op::Estimate),
     ];
-    for (name, op, keys, size) in cases {
-        let workload = Workload {
-            op: name,
-            keys,
-            size,
-            backends: match op {
-                Op::Interleaved => Backends::BestOnly,
-                _ => Backends::All,
-            },
-        };
-        let kind = keys.unwrap_or(KeyKind::U64);
-        suite.run(workload, &entrants, &|| Input::new(op, kind));
+    run_cases(suite, &entrants, PRECISION, base);
+
+    let midway = Workload::varied("insert", KeyKind::U64, "128Ki");
+    let varied = varied(matrix::for_main_sketches(&[])).chain([(midway, Op::Fresh(1 << 17))]);
+    run_cases(suite, &entrants[..4], PRECISION, varied);
+
+    let entrants = [
+        enter::<ours::ByteHll>(),
+        enter::<ours::PackedHll>(),
+        enter::<hyperloglockless::HyperLogLog>(),
+        enter::<peers::simple_hll::Hll<18>>(),
+    ];
+    let in_l2 = Workload::varied("insert", KeyKind::U64, "1Mi-at-p18");
+    run_cases(suite, &entrants, 18, [(in_l2, Op::Fresh(STREAM))]);
+}
+
+pub type Case = (Workload, Op);
+
+pub fn fresh(keys: KeyKind) -> Case {
+    (Workload::base("insert", keys, "1Mi"), Op::Fresh(STREAM))
+}
+
+pub fn few() -> Case {
+    (Workload::base("insert", KeyKind::U64, "1000"), Op::Few)
+}
+
+/// The rows around `fresh`.
+pub fn varied(variants: Vec<Variant>) -> impl Iterator<Item = Case> {
+    variants.into_iter().map(|variant| {
+        let (size, count) = variant.size(("1Mi", STREAM));
+        (Workload::varied("insert", variant, size), Op::Fresh(count))
+    })
+}
+
+pub fn run_cases(
+    suite: &mut Suite,
+    entrants: &[Entrant<Input>],
+    precision: u8,
+    cases: impl IntoIterator<Item = Case>,
+) {
+    for (workload, op) in cases {
+        let input = || Input::new(op, workload.variant(), precision);
+        suite.run(workload, entrants, &input);
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Op {
-    Fresh,
+    /// This many keys into an empty counter.
+    Fresh(usize),
     Few,
     Warm,
     Interleaved,
@@ -87,22 +120,30 @@ pub enum Op {
 
 pub struct Input {
     op: Op,
+    precision: u8,
+    /// Distinct keys.
     stream: KeySet,
+    /// Keys with repeats, to time in place of the stream.
+    repeating: Option<KeySet>,
     /// Keys that are not in the stream, for a second counter or a warm one.
     others: KeySet,
 }
 
 impl Input {
-    pub fn new(op: Op, kind: KeyKind) -> Self {
-        let others = match op {
-            Op::Warm => HISTORY,
-            Op::Merge => STREAM,
-            _ => 0,
+    fn new(op: Op, variant: Variant, precision: u8) -> Self {
+        let (stream, others) = match op {
+            Op::Fresh(count) => (count.max(variant.keys.pool()), 0),
+            Op::Few => (POOL, 0),
+            Op::Warm => (STREAM, HISTORY),
+            Op::Merge => (STREAM, STREAM),
+            Op::Interleaved | Op::Estimate => (STREAM, 0),
         };
         Self {
             op,
-            stream: KeySet::new(kind, 0..if op == Op::Few { POOL } else { STREAM }),
-            others: KeySet::new(kind, STREAM..STREAM + others),
+            precision,
+            stream: KeySet::new(variant.keys, 0..stream),
+            repeating: (!variant.inserts_distinct_keys()).then(|| variant.inserted(stream)),
+            others: KeySet::new(variant.keys, STREAM..STREAM + others),
         }
     }
 }
@@ -112,13 +153,13 @@ pub fn enter<C: Counter>() -> Entrant<Input> {
 }
 
 fn set_up<C: Counter>(input: &Input, way: Way) -> Trial<'_> {
-    let Input { op, stream, others } = input;
-    let empty = C::new().prepared(way);
+    let (op, stream, others) = (input.op, &input.stream, &input.others);
+    let empty = C::new(input.precision).prepared(way);
     let full = filled(&empty, way, stream.all());
     check(&full, stream.len());
     let trial_keys = match op {
         Op::Few => FEW,
-        _ => STREAM / ERROR_TRIALS,
+        _ => stream.len() / ERROR_TRIALS,
     };
     let error = measure_error(&empty, way, stream, trial_keys);
     let bytes = match op {
@@ -126,15 +167,18 @@ fn set_up<C: Counter>(input: &Input, way: Way) -> Trial<'_> {
         _ => full.bytes(),
     };
     let (step, units) = match op {
-        Op::Fresh => (fill(empty, way, stream, STREAM, 1), STREAM),
+        Op::Fresh(count) => {
+            let timed = input.repeating.as_ref().unwrap_or(stream);
+            (fill(empty, way, timed, count, 1), count)
+        }
         Op::Few => (fill(empty, way, stream, FEW, FEW_FILLS), FEW * FEW_FILLS),
         Op::Warm => {
             let warm = filled(&empty, way, others.all());
             (fill(warm, way, stream, STREAM, 1), STREAM)
         }
         Op::Interleaved => (interleave(empty, way, stream), STREAM),
-        Op::Merge => (merge(full, filled(&empty, way, others.all())), CALLS),
-        Op::Estimate => (estimate(full), CALLS),
+        Op::Merge => merge(full, filled(&empty, way, others.all())),
+        Op::Estimate => repeat(move || _ = black_box(black_box(&full).estimate())),
     };
     let comparisons: &[Against] = match op {
         Op::Estimate if C::RUNNING_SUM => &[Against::RunningSum],
@@ -153,7 +197,7 @@ fn set_up<C: Counter>(input: &Input, way: Way) -> Trial<'_> {
 
 fn filled<C: Counter>(start: &C, way: Way, keys: Keys) -> C {
     let mut counter = start.clone();
-    sketch::insert(&mut counter, way, keys);
+    feed::insert(&mut counter, way, keys);
     counter
 }
 
@@ -173,34 +217,22 @@ fn measure_error<C: Counter>(empty: &C, way: Way, stream: &KeySet, count: usize)
 }
 
 /// A step that gives `count` new keys to each of `copies` copies of `start`.
-fn fill<C: Counter>(
-    start: C,
-    way: Way,
-    stream: &KeySet,
-    count: usize,
-    copies: usize,
-) -> Box<dyn FnMut() -> Duration + '_> {
+fn fill<C: Counter>(start: C, way: Way, stream: &KeySet, count: usize, copies: usize) -> Step<'_> {
     let mut next_batch = stream.rotate(count);
     let mut work = vec![(start.clone(), next_batch()); copies];
     Box::new(move || {
         work.fill_with(|| (start.clone(), next_batch()));
         time(|| {
             for (counter, batch) in &mut work {
-                sketch::insert(counter, way, *batch);
+                feed::insert(counter, way, *batch);
             }
         })
     })
 }
 
 /// A step that deals the stream at random among 256 empty counters.
-fn interleave<C: Counter>(
-    empty: C,
-    way: Way,
-    stream: &KeySet,
-) -> Box<dyn FnMut() -> Duration + '_> {
-    let Keys::U64(keys) = stream.all() else {
-        unreachable!("interleaved keys are integers");
-    };
+fn interleave<C: Counter>(empty: C, way: Way, stream: &KeySet) -> Step<'_> {
+    let keys = stream.all().integers();
     let targets: Vec<u8> = (0..keys.len()).map(|at| draw(at) as u8).collect();
     let last_count = targets.iter().filter(|&&target| target == 255).count();
     let mut counters: Box<[C; 256]> = Box::new(std::array::from_fn(|_| empty.clone()));
@@ -209,7 +241,7 @@ fn interleave<C: Counter>(
         let elapsed = time(|| {
             match way.call {
                 Call::Batch => C::scatter_all(&mut counters, keys, &targets),
-                Call::Single => scatter_each(&mut counters, way.hashing, keys, &targets),
+                Call::Single => feed::scatter(&mut counters, way.hashing, keys, &targets),
             }
             black_box(&mut counters);
         });
@@ -218,18 +250,8 @@ fn interleave<C: Counter>(
     })
 }
 
-fn merge<C: Counter>(mut union: C, other: C) -> Box<dyn FnMut() -> Duration> {
+fn merge<C: Counter>(mut union: C, other: C) -> (Step<'static>, usize) {
     union.merge(&other);
     check(&union, 2 * STREAM);
     repeat(move || black_box(&mut union).merge(black_box(&other)))
-}
-
-fn estimate<C: Counter>(counter: C) -> Box<dyn FnMut() -> Duration> {
-    repeat(move || {
-        black_box(black_box(&counter).estimate());
-    })
-}
-
-fn repeat(mut call: impl FnMut() + 'static) -> Box<dyn FnMut() -> Duration> {
-    Box::new(move || time(|| (0..CALLS).for_each(|_| call())))
 }

@@ -2,13 +2,15 @@
 
 use sketchbuf::kind::{Geometric, Harmonic, Likelihood, Maxima, Ranked, Running, SixBit};
 
-use super::distinct::{self, Counter, Input, Op, enter};
+use super::distinct::{self, Counter, Op, enter, few, fresh, run_cases, varied};
 use crate::keys::KeyKind;
+use crate::matrix;
 use crate::ours::{Named, Ours};
 use crate::peers::exaloglog::Exa;
 use crate::peers::simple_hll;
 use crate::sketch::SEED;
-use crate::suite::{Backends, Entrant, Suite, Workload};
+use crate::suite::Suite;
+use crate::workload::Workload;
 
 /// 16 KiB, as a byte-register HyperLogLog takes at [`distinct::PRECISION`].
 pub const PRECISION: u8 = 12;
@@ -18,28 +20,23 @@ pub type LogLog = Ours<Ranked<Maxima<SixBit, Geometric>>>;
 pub type RunningExaLogLog = Ours<Ranked<Running<Likelihood>>>;
 pub type RunningHll = Ours<Ranked<Running<Maxima<SixBit, Harmonic>>>>;
 
-type Case = (&'static str, Op, Option<KeyKind>, &'static str);
-
-const INSERT: Case = ("insert", Op::Fresh, Some(KeyKind::U64), "1Mi");
-
 pub fn run(suite: &mut Suite) {
+    let inserts = || {
+        [fresh(KeyKind::U64)]
+            .into_iter()
+            .chain(varied(matrix::for_every_sketch()))
+    };
+    let estimate = |size| (Workload::whole("estimate", size), Op::Estimate);
     let exaloglogs = [
         enter::<ExaLogLog>(),
         enter::<Exa<false>>(),
         enter::<Exa<true>>(),
         enter::<RunningExaLogLog>(),
     ];
-    let cases = [
-        INSERT,
-        ("insert", Op::Few, Some(KeyKind::U64), "1000"),
-        ("estimate", Op::Estimate, None, "p12"),
-    ];
-    run_cases(suite, &exaloglogs, &cases);
-    run_cases(
-        suite,
-        &exaloglogs[..2],
-        &[("merge", Op::Merge, None, "p12")],
-    );
+    let cases = inserts().chain([few(), estimate("p12")]);
+    run_cases(suite, &exaloglogs, PRECISION, cases);
+    let merge = (Workload::whole("merge", "p12"), Op::Merge);
+    run_cases(suite, &exaloglogs[..2], PRECISION, [merge]);
 
     // No crate has a LogLog, so its peers are those with the same registers.
     let on_hyperloglogs_registers = [
@@ -48,25 +45,18 @@ pub fn run(suite: &mut Suite) {
         enter::<simple_hll::Hll>(),
         enter::<hyperloglockless::HyperLogLog>(),
     ];
-    let cases = [INSERT, ("estimate", Op::Estimate, None, "p14")];
-    run_cases(suite, &on_hyperloglogs_registers, &cases);
-}
-
-fn run_cases(suite: &mut Suite, entrants: &[Entrant<Input>], cases: &[Case]) {
-    for &(name, op, keys, size) in cases {
-        let workload = Workload {
-            op: name,
-            keys,
-            size,
-            backends: Backends::FewWhenQuick,
-        };
-        suite.run(workload, entrants, &|| Input::new(op, KeyKind::U64));
-    }
+    let cases = inserts().chain([estimate("p14")]);
+    run_cases(
+        suite,
+        &on_hyperloglogs_registers,
+        distinct::PRECISION,
+        cases,
+    );
 }
 
 /// The sketches differ in whether `merge` compiles, which no generic impl can say.
 macro_rules! counter {
-    ($method:ty, $name:literal, $precision:expr, running: $running:literal, $merge:expr) => {
+    ($method:ty, $name:literal, running: $running:literal, $merge:expr) => {
         impl Named for Ranked<$method> {
             const NAME: &str = $name;
         }
@@ -74,9 +64,8 @@ macro_rules! counter {
         impl Counter for Ours<Ranked<$method>> {
             const RUNNING_SUM: bool = $running;
 
-            fn new() -> Self {
-                let bytes =
-                    sketchbuf::Sketch::<Ranked<$method>, _>::bytes_for_precision($precision);
+            fn new(precision: u8) -> Self {
+                let bytes = sketchbuf::Sketch::<Ranked<$method>, _>::bytes_for_precision(precision);
                 Self::new(vec![0; bytes], SEED).expect("a valid precision")
             }
 
@@ -96,7 +85,7 @@ fn no_merge<S>(_: &mut S, _: &S) -> Result<(), sketchbuf::Error> {
     unreachable!("a running estimate has no merge");
 }
 
-counter!(Likelihood, "exaloglog", PRECISION, running: false, Self::merge);
-counter!(Running<Likelihood>, "running-exaloglog", PRECISION, running: true, no_merge);
-counter!(Maxima<SixBit, Geometric>, "loglog", distinct::PRECISION, running: false, Self::merge);
-counter!(Running<Maxima<SixBit, Harmonic>>, "running-hyperloglog", distinct::PRECISION, running: true, no_merge);
+counter!(Likelihood, "exaloglog", running: false, Self::merge);
+counter!(Running<Likelihood>, "running-exaloglog", running: true, no_merge);
+counter!(Maxima<SixBit, Geometric>, "loglog", running: false, Self::merge);
+counter!(Running<Maxima<SixBit, Harmonic>>, "running-hyperloglog", running: true, no_merge);

@@ -1,13 +1,14 @@
 //! Membership filters. The error is the false-positive rate at the design fill.
 
-use std::time::Duration;
-
-use super::{answers, query_step};
-use crate::keys::{BATCH, KeyKind, KeySet, POOL, half_hits};
-use crate::sketch::{self, Query};
-use crate::suite::{Backends, Entrant, Suite, Workload};
-use crate::timing::{Trial, time};
+use super::{answers, insert_step, limits, query_step};
+use crate::feed;
+use crate::keys::{BATCH, KeyKind, KeySet};
+use crate::matrix::{self, Twist, Variant};
+use crate::sketch::Query;
+use crate::suite::{Entrant, Suite};
+use crate::timing::{Step, Trial, time};
 use crate::way::Way;
+use crate::workload::Workload;
 use crate::{ours, peers};
 
 pub const RATE: f64 = 0.01;
@@ -37,66 +38,114 @@ pub fn tile(pattern: &[u8], len: usize) -> Vec<u8> {
     bytes
 }
 
+/// The varied rows' filter, which fits in L2.
+pub const CENTRAL: (&str, usize) = ("128Ki", 1 << 17);
+const OPS: [(&str, Op); 2] = [("insert", Op::Insert), ("query", Op::Query)];
+
 pub fn run(suite: &mut Suite) {
-    let entrants = [
-        enter::<ours::SplitBlock>(),
-        enter::<ours::Classic>(),
-        enter::<peers::sbbf::Sbbf>(),
-        enter::<fastbloom::BloomFilter>(),
-        enter::<datasketches::bloom::BloomFilter>(),
+    let contenders = || {
+        vec![
+            enter::<ours::SplitBlock>(),
+            enter::<ours::Classic>(),
+            enter::<peers::sbbf::Sbbf>(),
+            enter::<fastbloom::BloomFilter>(),
+        ]
+    };
+    // The fastest in no base row, so it sits out the varied ones.
+    let slowest = || enter::<datasketches::bloom::BloomFilter>();
+    let base = [
+        (KeyKind::U64, ("16Ki", 1 << 14)),
+        (KeyKind::U64, CENTRAL),
+        (KeyKind::U64, ("1Mi", 1 << 20)),
+        (KeyKind::U64, ("100M", 100_000_000)),
+        (KeyKind::Str, ("1Mi", 1 << 20)),
+        (KeyKind::Packed, ("1Mi", 1 << 20)),
     ];
-    let cases = [
-        (KeyKind::U64, "16Ki", 1 << 14),
-        (KeyKind::U64, "1Mi", 1 << 20),
-        (KeyKind::U64, "100M", 100_000_000),
-        (KeyKind::Str, "1Mi", 1 << 20),
-        (KeyKind::Packed, "1Mi", 1 << 20),
-    ];
-    for (kind, size, capacity) in cases {
-        for (name, op) in [("insert", Op::Insert), ("query", Op::Query)] {
-            let workload = Workload {
-                op: name,
-                keys: Some(kind),
-                size,
-                backends: if capacity > MOST_MEMBERS {
-                    Backends::FewWhenQuick
-                } else {
-                    Backends::All
-                },
-            };
-            suite.run(workload, &entrants, &|| Input::new(op, kind, capacity));
+    for (keys, (size, capacity)) in base {
+        for (name, op) in OPS {
+            let workload = Workload::base(name, keys, size);
+            let mut entrants = contenders();
+            entrants.push(slowest());
+            if keys == KeyKind::U64 {
+                entrants.extend(boost(suite, workload));
+                entrants.extend(limits::entrants());
+            }
+            suite.run(workload, &entrants, &|| {
+                Input::new(op, keys.into(), capacity)
+            });
         }
     }
+
+    let variants = [
+        matrix::for_main_sketches(&[Twist::Full]),
+        matrix::for_main_sketches(matrix::OF_QUERIES),
+        vec![KeyKind::U64.into()],
+    ];
+    let ops = OPS.into_iter().chain([("insert-each", Op::InsertEach)]);
+    for ((name, op), variants) in ops.zip(variants) {
+        for variant in variants {
+            let (size, capacity) = variant.size(CENTRAL);
+            let workload = Workload::varied(name, variant, size);
+            suite.run(workload, &contenders(), &|| {
+                Input::new(op, variant, capacity)
+            });
+        }
+    }
+}
+
+#[cfg(has_boost)]
+fn boost(_: &Suite, _: Workload) -> Vec<Entrant<Input>> {
+    use peers::boost::Boost;
+    vec![
+        enter::<Boost<0>>(),
+        enter::<Boost<1>>(),
+        enter::<Boost<2>>(),
+        enter::<Boost<3>>(),
+    ]
+}
+
+#[cfg(not(has_boost))]
+fn boost(suite: &Suite, workload: Workload) -> Vec<Entrant<Input>> {
+    use crate::sketch::Sketch;
+    let notice = "Boost.Bloom, since the build found no Boost 1.90 or later: set BOOST_INCLUDE_DIR";
+    suite.lack_peer(ours::SplitBlock::NAME, workload, notice);
+    Vec::new()
 }
 
 #[derive(Clone, Copy)]
 enum Op {
     Insert,
+    InsertEach,
     Query,
 }
 
-struct Input {
+pub(super) struct Input {
     op: Op,
-    capacity: usize,
+    twist: Twist,
+    pub capacity: usize,
     members: KeySet,
     strangers: KeySet,
     /// The keys that are timed.
-    pool: KeySet,
+    pub pool: KeySet,
 }
 
 impl Input {
-    fn new(op: Op, kind: KeyKind, capacity: usize) -> Self {
-        let members = capacity.min(MOST_MEMBERS);
+    fn new(op: Op, variant: Variant, capacity: usize) -> Self {
+        let (members, stream) = (capacity.min(MOST_MEMBERS), variant.keys.pool());
         let pool = match op {
-            Op::Insert => KeySet::new(kind, 0..members.max(POOL)),
-            Op::Query if capacity > members => KeySet::new(kind, half_hits(members, 2 * members)),
-            Op::Query => KeySet::new(kind, half_hits(members, POOL)),
+            Op::Query if capacity > members => variant.asked(members, 2 * members),
+            Op::Query => variant.asked(members, stream),
+            _ if variant.twist == Twist::Full => {
+                Variant::from(Twist::AllHit).asked(members, stream)
+            }
+            _ => variant.inserted(members.max(stream)),
         };
         Self {
             op,
+            twist: variant.twist,
             capacity,
-            members: KeySet::new(kind, 0..members),
-            strangers: KeySet::new(kind, members..members + POOL),
+            members: KeySet::new(variant.keys, 0..members),
+            strangers: KeySet::new(variant.keys, members..members + stream),
             pool,
         }
     }
@@ -110,22 +159,24 @@ impl Input {
         } else {
             let mut model = F::empty(self.capacity / MODEL_SCALE).prepared(way);
             let keys = self.members.slice(0..background / MODEL_SCALE);
-            sketch::insert(&mut model, way, keys);
+            feed::insert(&mut model, way, keys);
             F::tiled(self.capacity, &model.bits())
         };
         let mut filter = filter.prepared(way);
-        sketch::insert(&mut filter, way, self.members.all());
+        feed::insert(&mut filter, way, self.members.all());
         filter
     }
 
     fn checked_rate<F: Filter>(&self, filter: &F, way: Way) -> f64 {
         let mut found = vec![false; BATCH];
-        sketch::query(filter, way, self.members.slice(0..BATCH), &mut found);
+        feed::query(filter, way, self.members.slice(0..BATCH), &mut found);
         assert!(!found.contains(&false), "{} lost a key", F::NAME);
 
         let answers = answers(filter, way, &self.strangers);
         let rate = answers.iter().filter(|&&found| found).count() as f64 / answers.len() as f64;
-        let fair = (0.8..1.2).contains(&(rate / RATE));
+        // A fifth, or five standard errors where the keys are too few to tell a fifth.
+        let leeway = (5.0 / (RATE * answers.len() as f64).sqrt()).max(0.2);
+        let fair = (rate / RATE - 1.0).abs() < leeway;
         assert!(fair, "{} has a false-positive rate of {rate}", F::NAME);
         rate
     }
@@ -136,10 +187,19 @@ fn enter<F: Filter>() -> Entrant<Input> {
 }
 
 fn set_up<F: Filter>(input: &Input, way: Way) -> Trial<'_> {
-    let filter: F = input.filled(way);
+    let mut filter: F = input.filled(way);
     let (bytes, error) = (filter.bytes(), input.checked_rate(&filter, way));
     let (step, units) = match input.op {
-        Op::Query => (query_step(filter, way, &input.pool), BATCH),
+        Op::Query => {
+            if input.twist == Twist::Empty {
+                filter.clear();
+            }
+            (query_step(filter, way, &input.pool), way.step())
+        }
+        Op::InsertEach => (refill_answering(filter, way, input), input.capacity),
+        Op::Insert if input.twist == Twist::Full => {
+            (insert_step(filter, way, &input.pool), way.step())
+        }
         Op::Insert if input.capacity > MOST_MEMBERS => (top_up(filter, way, input), BATCH),
         Op::Insert => (refill(filter, way, input), input.capacity),
     };
@@ -153,22 +213,41 @@ fn set_up<F: Filter>(input: &Input, way: Way) -> Trial<'_> {
 }
 
 /// A step that takes the filter from empty to full.
-fn refill<F: Filter>(mut filter: F, way: Way, input: &Input) -> Box<dyn FnMut() -> Duration + '_> {
+fn refill<F: Filter>(mut filter: F, way: Way, input: &Input) -> Step<'_> {
     let mut next_batch = input.pool.rotate(input.capacity);
     Box::new(move || {
         let batch = next_batch();
         filter.clear();
-        time(|| sketch::insert(&mut filter, way, batch))
+        time(|| feed::insert(&mut filter, way, batch))
+    })
+}
+
+/// As `refill`, keeping whether each key was new.
+fn refill_answering<F: Filter>(mut filter: F, way: Way, input: &Input) -> Step<'_> {
+    let mut next_batch = input.pool.rotate(input.capacity);
+    let mut is_new = vec![false; input.capacity];
+    Box::new(move || {
+        let batch = next_batch().integers();
+        filter.clear();
+        let elapsed = time(|| feed::exchange(&mut filter, way, batch, &mut is_new));
+        let missed = is_new.iter().filter(|&&is_new| !is_new).count();
+        let expected = 1..(RATE * batch.len() as f64) as usize;
+        assert!(
+            expected.contains(&missed),
+            "{} calls {missed} new keys old",
+            F::NAME
+        );
+        elapsed
     })
 }
 
 /// A step that inserts a batch of keys that the filter has never seen.
-fn top_up<F: Filter>(mut filter: F, way: Way, input: &Input) -> Box<dyn FnMut() -> Duration> {
+fn top_up<F: Filter>(mut filter: F, way: Way, input: &Input) -> Step<'static> {
     let mut next = input.capacity;
     Box::new(move || {
         let keys = KeySet::new(KeyKind::U64, next..next + BATCH);
         next += BATCH;
         let batch = keys.all();
-        time(|| sketch::insert(&mut filter, way, batch))
+        time(|| feed::insert(&mut filter, way, batch))
     })
 }

@@ -1,49 +1,219 @@
-//! Frequency sketches. The error is the mean overcount, as a share of all the keys added.
+//! Frequency sketches. The error is the mean overcount, as a share of all the weight added.
 
-use super::{answers, query_step};
-use crate::keys::{BATCH, KeyKind, KeySet, POOL, half_hits};
-use crate::sketch::{self, Query};
-use crate::suite::{Backends, Entrant, Suite, Workload};
-use crate::timing::{Trial, time};
+use std::time::Duration;
+
+use super::{answers, query_step, weights};
+use crate::keys::{KeyKind, KeySet, Keys};
+use crate::matrix::{self, Twist, Variant};
+use crate::protocol::Call;
+use crate::sketch::Query;
+use crate::suite::{Entrant, Suite};
+use crate::timing::{Step, Trial, time};
 use crate::way::Way;
-use crate::{ours, peers};
+use crate::workload::{Backends, Workload};
+use crate::{feed, ours, peers};
 
 /// The shape for an epsilon of 0.001 and a delta of 0.01.
 pub const WIDTH: usize = 2719;
 pub const DEPTH: usize = 5;
+pub const SIZE: &str = "2719x5";
+/// In L1, L2 and DRAM.
+const OTHER_SIZES: [(&str, usize); 3] =
+    [("1Kix5", 1 << 10), ("32Kix5", 1 << 15), ("8Mix5", 1 << 23)];
 
 /// An insert adds a weight of one.
 pub trait Frequencies: Query<Answer = u64> {
-    fn new() -> Self;
+    fn new(width: usize) -> Self;
+
+    fn conservative(self) -> Self {
+        unreachable!("{} has no conservative update", Self::NAME);
+    }
+
+    fn add(&mut self, key: u64, weight: u64);
+
+    fn add_all(&mut self, _keys: &[u64], _weights: &[u64]) {
+        unreachable!("{} has no batch add", Self::NAME);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Op {
+    Add,
+    AddEach,
+    Weighted,
+    Conservative,
+    Query,
 }
 
 pub fn run(suite: &mut Suite) {
     let entrants = [
         enter::<ours::CountMin>(),
         enter::<peers::datasketches::CountMin>(),
+        enter::<peers::pingora_limits::Pingora>(),
         enter::<peers::count_min_sketch::CountMin>(),
-        enter::<pingora_limits::estimator::Estimator>(),
     ];
-    for kind in KeyKind::ALL {
-        for (op, asks) in [("add", false), ("query", true)] {
-            let workload = Workload {
-                op,
-                keys: Some(kind),
-                size: "2719x5",
-                backends: Backends::All,
-            };
-            suite.run(workload, &entrants, &|| Input {
-                members: KeySet::new(kind, 0..POOL),
-                questions: asks.then(|| KeySet::new(kind, half_hits(POOL, POOL))),
-            });
+    let other_widths = [
+        enter::<ours::CountMin<u8>>(),
+        enter::<ours::CountMin<u16>>(),
+        enter::<ours::CountMin<u64>>(),
+        enter::<peers::datasketches::CountMin>(),
+        enter::<peers::pingora_limits::Pingora>(),
+        enter::<peers::count_min_sketch::CountMin>(),
+    ];
+    let mut run = |workload: Workload, entrants: &[Entrant<Input>], op: Op, width: usize| {
+        suite.run(workload, entrants, &|| {
+            Input::new(op, workload.variant(), width)
+        });
+    };
+    let ops = [
+        ("add", Op::Add, &[Twist::Empty][..]),
+        ("query", Op::Query, matrix::OF_QUERIES),
+    ];
+    for (name, op, twists) in ops {
+        for keys in KeyKind::BASE {
+            run(Workload::base(name, keys, SIZE), &entrants, op, WIDTH);
         }
+        for variant in matrix::for_main_sketches(twists) {
+            run(Workload::varied(name, variant, SIZE), &entrants, op, WIDTH);
+        }
+        for (size, width) in OTHER_SIZES {
+            run(
+                Workload::varied(name, KeyKind::U64, size),
+                &entrants,
+                op,
+                width,
+            );
+        }
+        for keys in [KeyKind::U64, KeyKind::Short] {
+            run(Workload::varied(name, keys, SIZE), &other_widths, op, WIDTH);
+        }
+    }
+    // Narrow counters soon saturate in a sketch that is never emptied.
+    run(
+        Workload::varied("add", Twist::Empty, SIZE),
+        &other_widths,
+        Op::Add,
+        WIDTH,
+    );
+
+    let conservative = [
+        enter::<ours::CountMin>(),
+        enter::<peers::count_min_sketch::CountMin>(),
+    ];
+    let other_adds = [
+        ("add-each", Op::AddEach, &entrants[..]),
+        // count-min-sketch undercounts weighted adds.
+        ("add-weighted", Op::Weighted, &entrants[..3]),
+        ("add-conservative", Op::Conservative, &conservative),
+    ];
+    for (name, op, entrants) in other_adds {
+        let workload = Workload::varied(name, KeyKind::U64, SIZE).on(Backends::All);
+        run(workload, entrants, op, WIDTH);
     }
 }
 
 struct Input {
+    op: Op,
+    twist: Twist,
+    width: usize,
     members: KeySet,
-    /// Absent when adds are timed.
-    questions: Option<KeySet>,
+    /// One for each member.
+    weights: Vec<u64>,
+    /// The keys that are timed.
+    pool: KeySet,
+}
+
+impl Input {
+    fn new(op: Op, variant: Variant, width: usize) -> Self {
+        // A wide table needs more keys, or the cells that they touch would stay in cache.
+        let count = variant.keys.pool().max(width / 8);
+        Self {
+            op,
+            twist: variant.twist,
+            width,
+            members: KeySet::new(variant.keys, 0..count),
+            weights: if op == Op::Weighted {
+                weights(count)
+            } else {
+                vec![1; count]
+            },
+            pool: match op {
+                Op::Query => variant.asked(count, count),
+                _ => variant.inserted(count),
+            },
+        }
+    }
+
+    fn empty<F: Frequencies>(&self, way: Way) -> F {
+        let counts = F::new(self.width).prepared(way);
+        if self.op == Op::Conservative {
+            counts.conservative()
+        } else {
+            counts
+        }
+    }
+
+    /// Adds `keys` through the workload's call, and times that.
+    fn add<F: Frequencies>(
+        &self,
+        counts: &mut F,
+        way: Way,
+        keys: Keys,
+        answers: &mut [u64],
+    ) -> Duration {
+        time(|| match self.op {
+            Op::AddEach => feed::exchange(counts, way, keys.integers(), answers),
+            Op::Weighted => add_weighted(counts, way, keys.integers(), &self.weights),
+            _ => feed::insert(counts, way, keys),
+        })
+    }
+
+    /// A sketch that was given each member once, and its error.
+    fn checked<F: Frequencies>(&self, way: Way) -> (F, f64) {
+        let (mut counts, mut so_far) = (self.empty(way), vec![0; self.members.len()]);
+        self.add(&mut counts, way, self.members.all(), &mut so_far);
+        assert!(
+            self.op != Op::AddEach || !so_far.contains(&0),
+            "{} answers 0",
+            F::NAME
+        );
+        let overcount = |(count, &weight): (u64, &u64)| {
+            let over = count.checked_sub(weight);
+            over.unwrap_or_else(|| panic!("{} undercounts", F::NAME))
+        };
+        let answers = answers(&counts, way, &self.members).into_iter();
+        let overcount: u64 = answers.zip(&self.weights).map(overcount).sum();
+        let total: u64 = self.weights.iter().sum();
+        let error = overcount as f64 / self.members.len() as f64 / total as f64;
+        assert!(
+            error < 1.0 / self.width as f64,
+            "{} is out by {error}",
+            F::NAME
+        );
+        (counts, error)
+    }
+
+    fn add_step<F: Frequencies>(&self, mut counts: F, way: Way) -> Step<'_> {
+        let (mut next_batch, mut answers) = (self.pool.rotate(way.step()), vec![0; way.step()]);
+        Box::new(move || {
+            if self.twist == Twist::Empty {
+                counts = self.empty(way);
+            }
+            self.add(&mut counts, way, next_batch(), &mut answers)
+        })
+    }
+}
+
+#[inline(never)]
+fn add_weighted<F: Frequencies>(counts: &mut F, way: Way, keys: &[u64], weights: &[u64]) {
+    match way.call {
+        Call::Batch => counts.add_all(keys, &weights[..keys.len()]),
+        Call::Single => {
+            for (&key, &weight) in keys.iter().zip(weights) {
+                counts.add(key, weight);
+            }
+        }
+    }
 }
 
 fn enter<F: Frequencies>() -> Entrant<Input> {
@@ -51,34 +221,16 @@ fn enter<F: Frequencies>() -> Entrant<Input> {
 }
 
 fn set_up<F: Frequencies>(input: &Input, way: Way) -> Trial<'_> {
-    let mut counts = F::new().prepared(way);
-    sketch::insert(&mut counts, way, input.members.all());
-    let (bytes, error) = (counts.bytes(), checked_error(&counts, way, &input.members));
-    let step = match &input.questions {
-        Some(questions) => query_step(counts, way, questions),
-        None => {
-            let mut next_batch = input.members.rotate(BATCH);
-            Box::new(move || {
-                let batch = next_batch();
-                time(|| sketch::insert(&mut counts, way, batch))
-            })
-        }
-    };
+    let (counts, error) = input.checked::<F>(way);
     Trial {
-        step,
-        units: BATCH,
-        bytes,
+        units: way.step(),
+        bytes: counts.bytes(),
         error,
         comparisons: way.comparisons(),
+        step: match (input.op, input.twist) {
+            (Op::Query, Twist::Empty) => query_step(input.empty::<F>(way), way, &input.pool),
+            (Op::Query, _) => query_step(counts, way, &input.pool),
+            _ => input.add_step(counts, way),
+        },
     }
-}
-
-/// Each of `members` was added once.
-fn checked_error<F: Frequencies>(counts: &F, way: Way, members: &KeySet) -> f64 {
-    let answers = answers(counts, way, members);
-    assert!(!answers.contains(&0), "{} undercounts", F::NAME);
-    let overcount: f64 = answers.iter().map(|&count| (count - 1) as f64).sum();
-    let error = overcount / (members.len() as f64).powi(2);
-    assert!(error < 1.0 / WIDTH as f64, "{} is out by {error}", F::NAME);
-    error
 }

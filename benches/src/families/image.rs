@@ -1,8 +1,8 @@
-//! Opening a stored image: its checksum, and its kind's checks on the state.
+//! Writing and opening a stored image: its checksum, and its kind's checks on the state.
 
 use std::hint::black_box;
 
-use sketchbuf::image::Image;
+use sketchbuf::image::{Image, ImageMut};
 use sketchbuf::kind::{Insert, Stored};
 use sketchbuf::{
     CountMin, CountMinShape, ExaLogLog, HyperLogLog, MinValue, RunningHyperLogLog, Sketch,
@@ -11,18 +11,21 @@ use sketchbuf::{
 
 use crate::protocol::Against;
 use crate::sketch::{SEED, Side};
-use crate::suite::{Backends, Entrant, Suite, Workload};
-use crate::timing::{Trial, time};
+use crate::suite::{Entrant, Suite};
+use crate::timing::{Trial, repeat};
 use crate::way::Way;
+use crate::workload::{Backends, Workload};
 
 const NAME: &str = "image";
 const KEYS: u64 = 1 << 20;
-/// Enough to dwarf the clock's own cost.
-const CALLS: usize = 16;
+
+type Write = dyn Fn(&mut [u8]);
 
 struct Input {
     image: Vec<u8>,
     open: fn(&[u8]),
+    reseal: fn(&mut [u8]),
+    write: Box<Write>,
 }
 
 pub fn run(suite: &mut Suite) {
@@ -30,9 +33,12 @@ pub fn run(suite: &mut Suite) {
         rival_of: &[NAME],
         ways: &[Way::FIXED_HASH],
     };
-    let entrants = [
-        Entrant::named(NAME, Side::Ours, open),
-        Entrant::named("a plain copy, with no checks", copier, copy),
+    let copy = Entrant::named("a plain copy, with no checks", copier, copy);
+    let ours = |set_up: fn(&Input, Way) -> Trial<'_>| Entrant::named(NAME, Side::Ours, set_up);
+    let ops = [
+        ("open", vec![ours(open), copy]),
+        ("write", vec![ours(write)]),
+        ("open-mut-and-seal", vec![ours(reseal)]),
     ];
     let shape = CountMinShape::new(2719, 5).unwrap();
     let zeros = |len| vec![0; len];
@@ -60,17 +66,14 @@ pub fn run(suite: &mut Suite) {
         }),
     ];
     for (size, input) in sizes {
-        let workload = Workload {
-            op: "open",
-            keys: None,
-            size,
-            backends: Backends::BestOnly,
-        };
-        suite.run(workload, &entrants, input);
+        for (op, entrants) in &ops {
+            let workload = Workload::whole(op, size).on(Backends::BestOnly);
+            suite.run(workload, entrants, input);
+        }
     }
 }
 
-fn stored<K: Stored + Insert>(mut sketch: Sketch<K, Vec<u8>>) -> Input {
+fn stored<K: Stored + Insert + 'static>(mut sketch: Sketch<K, Vec<u8>>) -> Input {
     (0..KEYS).for_each(|key| _ = sketch.insert(key));
     let mut image = vec![0; sketch.image_len()];
     sketch.write_image(&mut image).unwrap();
@@ -81,7 +84,25 @@ fn stored<K: Stored + Insert>(mut sketch: Sketch<K, Vec<u8>>) -> Input {
     Input {
         image,
         open: |image| _ = black_box(Sketch::<K, Image<_>>::open(image, SEED).unwrap()),
+        reseal: |image| {
+            _ = black_box(
+                Sketch::<K, ImageMut<_>>::open_mut(image, SEED)
+                    .unwrap()
+                    .seal(),
+            )
+        },
+        write: Box::new(move |buffer| _ = black_box(sketch.write_image(buffer).unwrap())),
     }
+}
+
+fn write(input: &Input, _: Way) -> Trial<'_> {
+    let mut buffer = input.image.clone();
+    trial(input, move |_| (input.write)(&mut buffer))
+}
+
+fn reseal(input: &Input, _: Way) -> Trial<'_> {
+    let mut image = input.image.clone();
+    trial(input, move |_| (input.reseal)(&mut image))
 }
 
 fn open(input: &Input, _: Way) -> Trial<'_> {
@@ -96,9 +117,10 @@ fn copy(input: &Input, _: Way) -> Trial<'_> {
 }
 
 fn trial<'a>(input: &'a Input, mut call: impl FnMut(&[u8]) + 'a) -> Trial<'a> {
+    let (step, units) = repeat(move || call(black_box(&input.image)));
     Trial {
-        step: Box::new(move || time(|| (0..CALLS).for_each(|_| call(black_box(&input.image))))),
-        units: CALLS,
+        step,
+        units,
         bytes: input.image.len(),
         error: 0.0,
         comparisons: &[Against::Fastest],

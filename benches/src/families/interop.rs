@@ -12,14 +12,15 @@ use sketchbuf_interop::datasketches::hll::{self, Width};
 use sketchbuf_interop::redis;
 
 use super::distinct::PRECISION;
-use crate::keys::{KeyKind, KeySet, Keys, with_each};
-use crate::ours::with_batch;
-use crate::protocol::{Against, Call};
+use crate::keys::{KeyKind, KeySet, Keys};
+use crate::matrix;
+use crate::protocol::Call;
 use crate::redis_server::Server;
 use crate::sketch::Side;
-use crate::suite::{Backends, Entrant, Suite, Workload};
+use crate::suite::{Entrant, Suite};
 use crate::timing::{Trial, time};
 use crate::way::Way;
+use crate::workload::{Backends, Workload};
 
 const STREAM: usize = 1 << 20;
 /// How many merges or counts are timed at once.
@@ -44,23 +45,16 @@ pub fn run(suite: &mut Suite) {
             library_insert(HllType::Hll6, keys, way)
         }),
     ];
-    for kind in KeyKind::ALL {
-        let workload = Workload {
-            op: "insert",
-            keys: Some(kind),
-            size: "1Mi",
-            backends: Backends::All,
-        };
-        suite.run(workload, &entrants, &|| KeySet::new(kind, 0..STREAM));
+    let base = KeyKind::BASE.map(|keys| Workload::base("insert", keys, "1Mi"));
+    let varied = matrix::for_every_sketch().into_iter();
+    let varied = varied.map(|variant| Workload::varied("insert", variant, "1Mi"));
+    for workload in base.into_iter().chain(varied) {
+        suite.run(workload, &entrants, &|| workload.variant().inserted(STREAM));
     }
 
-    // `cargo xtask bench` says that these rows were skipped. In CI, starting the server fails.
     let version = std::process::Command::new("redis-server")
         .arg("--version")
         .output();
-    if version.is_err() && std::env::var_os("CI").is_none() {
-        return;
-    }
     let server = Side::Peer {
         rival_of: &[REDIS],
         ways: &[Way::FIXED_HASH],
@@ -70,17 +64,21 @@ pub fn run(suite: &mut Suite) {
         Entrant::named("redis-server", server, server_command),
     ];
     for (op, command) in [("merge", Command::Merge), ("count", Command::Count)] {
-        let workload = Workload {
-            op,
-            keys: None,
-            size: "dense",
-            backends: Backends::BestOnly,
-        };
-        suite.run(workload, &entrants, &|| Values::new(command));
+        let workload = Workload::whole(op, "dense").on(Backends::BestOnly);
+        if version.is_ok() {
+            suite.run(workload, &entrants, &|| Values::new(command));
+        } else {
+            suite.lack_peer(
+                REDIS,
+                workload,
+                "the Redis rows, since redis-server is not installed",
+            );
+        }
     }
 }
 
 fn trial<'a>(
+    way: Way,
     step: impl FnMut() -> Duration + 'a,
     units: usize,
     bytes: usize,
@@ -91,7 +89,7 @@ fn trial<'a>(
         units,
         bytes,
         error: (ratio - 1.0).abs(),
-        comparisons: &[Against::Fastest],
+        comparisons: way.comparisons(),
     }
 }
 
@@ -102,11 +100,32 @@ fn empty<R: Registers>(backend: Backend) -> hll::WithRegisters<R, Vec<u8>> {
     sketch
 }
 
+#[inline(never)]
+fn insert_batches<R: Registers>(
+    sketch: &mut hll::WithRegisters<R, Vec<u8>>,
+    keys: Keys,
+    len: usize,
+) {
+    match keys {
+        Keys::U64(keys) => keys.chunks(len).for_each(|batch| sketch.insert_all(batch)),
+        Keys::Packed(column) => sketch.insert_all(column.packed),
+        _ => (keys.strings().chunks(len)).for_each(|batch| sketch.insert_all(batch)),
+    }
+}
+
+#[inline(never)]
+fn insert_singly<R: Registers>(sketch: &mut hll::WithRegisters<R, Vec<u8>>, keys: Keys) {
+    match keys {
+        Keys::U64(keys) => keys.iter().for_each(|key| sketch.insert(key)),
+        _ => keys.strings().iter().for_each(|key| sketch.insert(key)),
+    }
+}
+
 /// Refuses to time a sketch whose serialized registers are not those of `keys`.
 fn check_registers(serialized: &[u8], keys: Keys) {
     let mut expected = empty::<EightBit>(Backend::SCALAR);
     let mut found = expected.clone();
-    with_batch!(keys, batch => expected.insert_all(batch));
+    insert_batches(&mut expected, keys, usize::MAX);
     let parsed = hll::Serialized::parse(serialized).expect("a valid sketch");
     found.merge_serialized(&parsed).expect("equal precisions");
     assert!(found == expected, "the two sides leave different registers");
@@ -115,8 +134,8 @@ fn check_registers(serialized: &[u8], keys: Keys) {
 fn our_insert<R: Registers>(keys: &KeySet, way: Way) -> Trial<'_> {
     let (keys, empty) = (keys.all(), empty::<R>(way.backend.expect("our side")));
     let fill = move |sketch: &mut hll::WithRegisters<R, Vec<u8>>| match way.call {
-        Call::Batch => with_batch!(keys, batch => sketch.insert_all(batch)),
-        Call::Single => with_each!(keys, each => each.for_each(|key| sketch.insert(key))),
+        Call::Batch => insert_batches(sketch, keys, way.batch),
+        Call::Single => insert_singly(sketch, keys),
     };
     let (mut full, mut buffer) = (
         empty.clone(),
@@ -128,6 +147,7 @@ fn our_insert<R: Registers>(keys: &KeySet, way: Way) -> Trial<'_> {
         keys,
     );
     trial(
+        way,
         refill(empty, fill),
         STREAM,
         full.as_bytes().len(),
@@ -154,17 +174,18 @@ fn library_insert(registers: HllType, keys: &KeySet, way: Way) -> Trial<'_> {
     // A plain `&str` would get a terminator, which the other languages' libraries don't hash.
     let fill = move |sketch: &mut HllSketch| match keys {
         Keys::U64(keys) => insert(sketch, way.call, keys.iter().map(|key| key.cast_signed())),
-        Keys::Str(keys) => insert(
+        Keys::Packed(column) => insert(sketch, way.call, column.iter().map(raw_bytes::from_str)),
+        _ => insert(
             sketch,
             way.call,
-            keys.iter().map(|key| raw_bytes::from_str(key)),
+            keys.strings().iter().map(|key| raw_bytes::from_str(key)),
         ),
-        Keys::Packed(column) => insert(sketch, way.call, column.iter().map(raw_bytes::from_str)),
     };
     let mut full = empty.clone();
     fill(&mut full);
     check_registers(&full.serialize(), keys);
     trial(
+        way,
         refill(empty, fill),
         STREAM,
         full.estimated_size(),
@@ -214,6 +235,7 @@ impl Values {
     fn trial<'a>(&self, count: u64, step: impl FnMut() -> Duration + 'a) -> Trial<'a> {
         assert_eq!(count, self.count, "the two sides count differently");
         trial(
+            Way::BULK,
             step,
             CALLS,
             self.values[0].len(),

@@ -2,12 +2,14 @@
 
 use sketchbuf::kind::Smallest;
 
-use super::distinct::{Counter, Input, Op, enter};
-use crate::keys::KeyKind;
+use super::distinct::{Counter, Op, enter, few, fresh, run_cases, varied};
+use crate::keys::{KeyKind, Layouts};
+use crate::matrix;
 use crate::ours::{Named, Ours};
 use crate::peers::theta::Theta;
 use crate::sketch::SEED;
-use crate::suite::{Backends, Suite, Workload};
+use crate::suite::Suite;
+use crate::workload::{Backends, Workload};
 
 pub const LOG_K: u8 = 12;
 
@@ -15,33 +17,27 @@ pub type MinValue = Ours<Smallest>;
 
 pub fn run(suite: &mut Suite) {
     let entrants = [enter::<MinValue>(), enter::<Theta>()];
-    let cases = [
-        ("insert", Op::Fresh, Some(KeyKind::U64), "1Mi"),
-        ("insert", Op::Fresh, Some(KeyKind::Packed), "1Mi"),
-        ("insert", Op::Few, Some(KeyKind::U64), "1000"),
-        ("merge", Op::Merge, None, "k4096"),
+    let merge = Workload::whole("merge", "k4096").on(Backends::BestOnly);
+    let base = [
+        fresh(KeyKind::U64),
+        fresh(KeyKind::Packed),
+        few(),
+        (merge, Op::Merge),
     ];
-    for (name, op, keys, size) in cases {
-        let workload = Workload {
-            op: name,
-            keys,
-            size,
-            backends: keys.map_or(Backends::BestOnly, |_| Backends::All),
-        };
-        let kind = keys.unwrap_or(KeyKind::U64);
-        suite.run(workload, &entrants, &|| Input::new(op, kind));
-    }
+    let cases = base.into_iter().chain(varied(matrix::for_every_sketch()));
+    run_cases(suite, &entrants, LOG_K, cases);
 }
 
 impl Named for Smallest {
     const NAME: &str = "min-value";
+    const LAYOUTS: Layouts = Layouts::Packed;
 }
 
 impl Counter for MinValue {
     const RUNNING_SUM: bool = false;
 
-    fn new() -> Self {
-        let bytes = sketchbuf::MinValue::bytes_for_k(1 << LOG_K);
+    fn new(log_k: u8) -> Self {
+        let bytes = sketchbuf::MinValue::bytes_for_k(1 << log_k);
         Self::new(vec![0; bytes], SEED).expect("a valid k")
     }
 

@@ -5,12 +5,14 @@ use sketchbuf::{Backend, ScalableShape, kind};
 
 use super::filter::RATE;
 use super::{answers, query_step};
-use crate::keys::{BATCH, Key, KeyKind, KeySet, Keys, POOL, half_hits};
-use crate::ours::{Ours, with_batch};
-use crate::sketch::{self, Query, SEED, Side, Sketch};
-use crate::suite::{Backends, Entrant, Suite, Workload};
+use crate::keys::{Key, KeyKind, KeySet, Keys, POOL, with_batches};
+use crate::ours::Ours;
+use crate::sketch::{Outcome, Query, SEED, Side, Sketch};
+use crate::suite::{Entrant, Suite};
 use crate::timing::{Trial, time};
 use crate::way::Way;
+use crate::workload::Workload;
+use crate::{feed, matrix};
 
 /// How many keys a filter grows to.
 const MEMBERS: usize = 250_000;
@@ -24,20 +26,23 @@ pub trait Growing: Query<Answer = bool> {
 
 pub fn run(suite: &mut Suite) {
     let entrants = [enter::<ScalableBloom>(), enter::<GrowableBloom>()];
-    for (size, first_keys) in [("2-stages", 100_000), ("8-stages", 1000)] {
-        for op in ["insert", "query"] {
-            let workload = Workload {
-                op,
-                keys: Some(KeyKind::U64),
-                size,
-                backends: Backends::FewWhenQuick,
-            };
-            suite.run(workload, &entrants, &|| Input {
-                first_keys,
-                members: KeySet::new(KeyKind::U64, 0..MEMBERS),
-                strangers: KeySet::new(KeyKind::U64, MEMBERS..MEMBERS + POOL),
-                asked: (op == "query").then(|| KeySet::new(KeyKind::U64, half_hits(MEMBERS, POOL))),
-            });
+    let mut run = |workload: Workload, first_keys: usize| {
+        let variant = workload.variant();
+        suite.run(workload, &entrants, &|| Input {
+            first_keys,
+            members: variant.inserted(MEMBERS),
+            strangers: KeySet::new(variant.keys, MEMBERS..MEMBERS + POOL),
+            asked: (workload.op == "query").then(|| variant.asked(MEMBERS, POOL)),
+        });
+    };
+    let sizes = [("2-stages", 100_000), ("8-stages", 1000)];
+    for op in ["insert", "query"] {
+        for (size, first_keys) in sizes {
+            run(Workload::base(op, KeyKind::U64, size), first_keys);
+        }
+        let (size, first_keys) = sizes[0];
+        for variant in matrix::for_every_sketch() {
+            run(Workload::varied(op, variant, size), first_keys);
         }
     }
 }
@@ -57,7 +62,7 @@ fn enter<G: Growing>() -> Entrant<Input> {
 fn set_up<G: Growing>(input: &Input, way: Way) -> Trial<'_> {
     let grow = move || {
         let mut filter = G::empty(input.first_keys).prepared(way);
-        let elapsed = time(|| sketch::insert(&mut filter, way, input.members.all()));
+        let elapsed = time(|| feed::insert(&mut filter, way, input.members.all()));
         (filter, elapsed)
     };
     let filter = grow().0;
@@ -71,7 +76,7 @@ fn set_up<G: Growing>(input: &Input, way: Way) -> Trial<'_> {
     let (bytes, error) = (filter.bytes(), found(&input.strangers) as f64 / POOL as f64);
     assert!(error < 1.2 * RATE, "{} has a rate of {error}", G::NAME);
     let (step, units) = match &input.asked {
-        Some(asked) => (query_step(filter, way, asked), BATCH),
+        Some(asked) => (query_step(filter, way, asked), way.step()),
         None => (Box::new(move || grow().1) as _, MEMBERS),
     };
     Trial {
@@ -97,8 +102,10 @@ impl Sketch for ScalableBloom {
     }
 
     #[inline(never)]
-    fn insert_all(&mut self, keys: Keys) {
-        with_batch!(keys, batch => self.try_insert_all(batch)).expect("memory enough");
+    fn insert_all(&mut self, keys: Keys, way: Way) {
+        with_batches!(Self::LAYOUTS, keys, way.batch, batches => for batch in batches {
+            self.try_insert_all(batch).check();
+        });
     }
 
     fn set_backend(&mut self, backend: Backend) {

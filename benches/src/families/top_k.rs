@@ -6,13 +6,16 @@ use std::hint::black_box;
 
 use sketchbuf::{Bounded, StoredKey, TopK};
 
-use crate::keys::{BATCH, KeyKind, KeySet, Keys, draw};
+use super::subject::Subject;
+use crate::keys::{KeyKind, KeySet, Keys, zipf};
+use crate::matrix;
 use crate::peers::heavykeeper;
-use crate::protocol::{Against, Call};
+use crate::protocol::Call;
 use crate::sketch::{SEED, Side};
-use crate::suite::{Backends, Entrant, Suite, Workload};
+use crate::suite::{Entrant, Suite};
 use crate::timing::{Trial, time};
 use crate::way::Way;
+use crate::workload::Workload;
 
 pub const NAME: &str = "top-k";
 /// How many keys are asked for.
@@ -30,10 +33,7 @@ pub trait Item: std::hash::Hash + Eq + 'static {
 
 impl Item for u64 {
     fn each(keys: Keys<'_>) -> impl Iterator<Item = &u64> {
-        let Keys::U64(keys) = keys else {
-            unreachable!("integers are expected")
-        };
-        keys.iter()
+        keys.integers().iter()
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -43,10 +43,7 @@ impl Item for u64 {
 
 impl Item for str {
     fn each(keys: Keys<'_>) -> impl Iterator<Item = &str> {
-        let Keys::Str(keys) = keys else {
-            unreachable!("strings are expected")
-        };
-        keys.iter().copied()
+        keys.strings().iter().copied()
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -64,26 +61,30 @@ pub trait Leaders<K: Item + ?Sized>: 'static {
     /// Its `TOP` keys, as `Item::to_bytes` gives them.
     fn top(&self) -> Vec<Vec<u8>>;
 
-    fn insert_all(&mut self, _keys: Keys) {
+    fn insert_all(&mut self, _keys: Keys, _batch: usize) {
         unreachable!("{} has no batch insert", Self::NAME);
     }
 }
 
 pub fn run(suite: &mut Suite) {
-    let integers = [enter::<u64, TopK<u64, Vec<u8>>>()];
-    let strings = [enter::<str, TopK<Bounded<40>, Vec<u8>>>()];
-    for (kind, ours, peers) in [
-        (KeyKind::U64, integers, heavykeeper::entrants::<u64>()),
-        (KeyKind::Str, strings, heavykeeper::entrants::<str>()),
-    ] {
-        let workload = Workload {
-            op: "insert",
-            keys: Some(kind),
-            size: "zipf-76KiB",
-            backends: Backends::FewWhenQuick,
+    const SIZE: &str = "zipf-76KiB";
+    let base = [KeyKind::U64, KeyKind::Str].map(|keys| Workload::base("insert", keys, SIZE));
+    let varied = matrix::for_every_sketch().into_iter();
+    let varied = varied.map(|variant| Workload::varied("insert", variant, SIZE));
+    for workload in base.into_iter().chain(varied) {
+        let keys = workload.variant().keys;
+        let (ours, mut entrants) = match keys {
+            KeyKind::U64 => (
+                enter::<u64, TopK<u64, Vec<u8>>>(),
+                heavykeeper::entrants::<u64>(),
+            ),
+            _ => (
+                enter::<str, TopK<Bounded<40>, Vec<u8>>>(),
+                heavykeeper::entrants::<str>(),
+            ),
         };
-        let entrants = Vec::from_iter(ours.into_iter().chain(peers));
-        suite.run(workload, &entrants, &|| Input::new(kind));
+        entrants.push(ours);
+        suite.run(workload, &entrants, &|| Input::new(keys));
     }
 }
 
@@ -94,17 +95,8 @@ pub struct Input {
 }
 
 impl Input {
-    /// Key number `r` comes in proportion to `1 / (r + 1)`.
     fn new(kind: KeyKind) -> Self {
-        let mut total = 0.0;
-        let sums = Vec::from_iter((1..=STREAM).map(|rank| {
-            total += 1.0 / rank as f64;
-            total
-        }));
-        let numbers = Vec::from_iter((0..STREAM).map(|position| {
-            let point = draw(position) as f64 / usize::MAX as f64 * total;
-            sums.partition_point(|&sum| sum < point)
-        }));
+        let numbers = Vec::from_iter(zipf(STREAM, STREAM));
         let mut counts = HashMap::<usize, u32>::new();
         for &number in &numbers {
             *counts.entry(number).or_default() += 1;
@@ -113,7 +105,7 @@ impl Input {
         sorted.sort_unstable_by(|a, b| b.cmp(a));
         counts.retain(|_, count| *count >= sorted[TOP - 1]);
         Self {
-            stream: KeySet::new(kind, numbers.into_iter()),
+            stream: KeySet::new(kind, numbers),
             heaviest: KeySet::new(kind, counts.into_keys()),
         }
     }
@@ -130,36 +122,33 @@ fn set_up<K: Item + ?Sized, L: Leaders<K>>(input: &Input, way: Way) -> Trial<'_>
     assert_eq!(top.len(), TOP, "{} lists too few keys", L::NAME);
     let found = K::each(input.heaviest.all()).filter(|key| top.contains(&key.to_bytes()));
     let (bytes, recall) = (leaders.bytes(), found.count() as f64 / TOP as f64);
-    let mut next_batch = input.stream.rotate(BATCH);
+    let mut next_batch = input.stream.rotate(way.step());
     Trial {
         step: Box::new(move || {
             let batch = next_batch();
             time(|| insert(&mut leaders, way, batch))
         }),
-        units: BATCH,
+        units: way.step(),
         bytes,
         error: recall,
-        comparisons: &[Against::Fastest],
+        comparisons: way.comparisons(),
     }
 }
 
 #[inline(never)]
 fn insert<K: Item + ?Sized>(leaders: &mut impl Leaders<K>, way: Way, keys: Keys) {
     match way.call {
-        Call::Batch => leaders.insert_all(keys),
+        Call::Batch => leaders.insert_all(keys, way.batch),
         Call::Single => K::each(keys).for_each(|key| leaders.insert(key)),
     }
     black_box(leaders);
 }
 
 /// The largest of our sketches that fits in `BYTES`.
-fn ours<T: StoredKey>(way: Way) -> TopK<T, Vec<u8>> {
+pub fn ours<T: StoredKey>() -> TopK<T, Vec<u8>> {
     let sizes = (1..).map(TopK::<T, _>::bytes_for_capacity);
     let bytes = sizes.take_while(|&bytes| bytes <= BYTES).last();
-    let mut sketch =
-        TopK::<T, _>::new(vec![0; bytes.expect("room for a key")], SEED).expect("a valid size");
-    sketch.set_backend(way.backend.expect("our ways name one"));
-    sketch
+    TopK::<T, _>::new(vec![0; bytes.expect("room for a key")], SEED).expect("a valid size")
 }
 
 impl Leaders<u64> for TopK<u64, Vec<u8>> {
@@ -167,7 +156,7 @@ impl Leaders<u64> for TopK<u64, Vec<u8>> {
     const SIDE: Side = Side::Ours;
 
     fn new(way: Way) -> Self {
-        ours(way)
+        ours().pinned(way)
     }
 
     fn bytes(&self) -> usize {
@@ -185,11 +174,10 @@ impl Leaders<u64> for TopK<u64, Vec<u8>> {
             .collect()
     }
 
-    fn insert_all(&mut self, keys: Keys) {
-        let Keys::U64(keys) = keys else {
-            unreachable!("integers are expected")
-        };
-        self.insert_all(keys);
+    fn insert_all(&mut self, keys: Keys, batch: usize) {
+        for keys in keys.integers().chunks(batch) {
+            self.insert_all(keys);
+        }
     }
 }
 
@@ -198,7 +186,7 @@ impl Leaders<str> for TopK<Bounded<40>, Vec<u8>> {
     const SIDE: Side = Side::Ours;
 
     fn new(way: Way) -> Self {
-        ours(way)
+        ours().pinned(way)
     }
 
     fn bytes(&self) -> usize {
@@ -214,10 +202,9 @@ impl Leaders<str> for TopK<Bounded<40>, Vec<u8>> {
         self.top::<TOP>().map(|heavy| heavy.key.to_vec()).collect()
     }
 
-    fn insert_all(&mut self, keys: Keys) {
-        let Keys::Str(keys) = keys else {
-            unreachable!("strings are expected")
-        };
-        self.insert_all(keys).expect("at most 40 bytes");
+    fn insert_all(&mut self, keys: Keys, batch: usize) {
+        for keys in keys.strings().chunks(batch) {
+            self.insert_all(keys).expect("at most 40 bytes");
+        }
     }
 }

@@ -6,7 +6,7 @@ use cardinality_estimator::CardinalityEstimator;
 use wyhash::WyHash;
 
 use crate::families::distinct::{Counter, PRECISION};
-use crate::keys::Key;
+use crate::keys::{Key, Layouts};
 use crate::ours;
 use crate::sketch::{Side, Sketch};
 use crate::way::Way;
@@ -19,6 +19,7 @@ impl Sketch for Estimator {
         rival_of: ours::HYPERLOGLOGS,
         ways: Way::ANY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Packed;
 
     fn bytes(&self) -> usize {
         self.size_of()
@@ -27,7 +28,7 @@ impl Sketch for Estimator {
     /// What its own `insert` does, for any key type.
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.insert_hash(BuildHasherDefault::<WyHash>::new().hash_one(key));
+        self.insert_hash(BuildHasherDefault::<WyHash>::new().hash_one(key.plain()));
     }
 
     #[inline(always)]
@@ -39,7 +40,8 @@ impl Sketch for Estimator {
 impl Counter for Estimator {
     const RUNNING_SUM: bool = true;
 
-    fn new() -> Self {
+    fn new(precision: u8) -> Self {
+        assert_eq!(precision, PRECISION);
         Self::new()
     }
 

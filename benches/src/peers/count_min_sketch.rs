@@ -4,8 +4,8 @@ use std::borrow::Borrow;
 
 use count_min_sketch::CountMinSketch32;
 
-use crate::families::frequency::{Frequencies, WIDTH};
-use crate::keys::Key;
+use crate::families::frequency::Frequencies;
+use crate::keys::{Key, Layouts};
 use crate::ours;
 use crate::sketch::{Query, Side, Sketch};
 use crate::way::Way;
@@ -14,7 +14,10 @@ use crate::way::Way;
 const TOLERANCE: f64 = 2.0;
 const CONFIDENCE: f64 = 0.97;
 
-pub type CountMin = CountMinSketch32<AnyKey>;
+pub struct CountMin {
+    counts: CountMinSketch32<AnyKey>,
+    width: usize,
+}
 
 /// It names a key type only to bound what may be borrowed from it. This one lends every key.
 #[derive(Hash)]
@@ -32,17 +35,19 @@ impl<'a, K: ?Sized> Borrow<Lent<'a, K>> for AnyKey {
 impl Sketch for CountMin {
     const NAME: &str = "count-min-sketch";
     const SIDE: Side = Side::Peer {
-        rival_of: &[ours::CountMin::NAME],
+        rival_of: ours::COUNT_MINS,
         ways: Way::COSTLY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Every;
 
     fn bytes(&self) -> usize {
-        Self::estimate_memory(WIDTH, CONFIDENCE, TOLERANCE).expect("a valid shape")
+        CountMinSketch32::<AnyKey>::estimate_memory(self.width, CONFIDENCE, TOLERANCE)
+            .expect("a valid shape")
     }
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.increment(&Lent(key));
+        self.counts.increment(&Lent(&key.plain()));
     }
 }
 
@@ -51,12 +56,27 @@ impl Query for CountMin {
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> u64 {
-        self.estimate(&Lent(key)).into()
+        self.counts.estimate(&Lent(&key.plain())).into()
+    }
+
+    #[inline(always)]
+    fn exchange(&mut self, key: u64) -> u64 {
+        self.insert(&key);
+        self.query(&key)
     }
 }
 
 impl Frequencies for CountMin {
-    fn new() -> Self {
-        Self::new(WIDTH, CONFIDENCE, TOLERANCE).expect("a valid shape")
+    fn new(width: usize) -> Self {
+        let counts = CountMinSketch32::new(width, CONFIDENCE, TOLERANCE).expect("a valid shape");
+        Self { counts, width }
+    }
+
+    fn conservative(self) -> Self {
+        self
+    }
+
+    fn add(&mut self, _key: u64, _weight: u64) {
+        unreachable!("its weighted adds undercount");
     }
 }

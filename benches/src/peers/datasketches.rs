@@ -6,11 +6,11 @@ use datasketches::hll::{Coupon, HllSketch, HllType, HllUnion};
 
 use crate::families::distinct::{Counter, PRECISION};
 use crate::families::filter::{Filter, RATE, tile};
-use crate::families::frequency::{DEPTH, Frequencies, WIDTH};
-use crate::keys::{Key, Keys, with_each};
-use crate::ours;
-use crate::sketch::{Query, Side, Sketch, scatter_each};
+use crate::families::frequency::{DEPTH, Frequencies};
+use crate::keys::{Key, Keys, Layouts, with_each};
+use crate::sketch::{Query, Side, Sketch};
 use crate::way::{Hashing, Way};
+use crate::{feed, ours};
 
 /// A stored filter has its count of set bits here, and its bits after that.
 const STORED_COUNT: std::ops::Range<usize> = 24..32;
@@ -21,6 +21,7 @@ impl Sketch for BloomFilter {
         rival_of: ours::FILTERS,
         ways: &[Way::FIXED_HASH],
     };
+    const LAYOUTS: Layouts = Layouts::Packed;
 
     fn bytes(&self) -> usize {
         self.estimated_size()
@@ -28,7 +29,7 @@ impl Sketch for BloomFilter {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.insert(key);
+        self.insert(key.plain());
     }
 }
 
@@ -37,7 +38,7 @@ impl Query for BloomFilter {
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.contains(key)
+        self.contains(key.plain())
     }
 }
 
@@ -79,6 +80,7 @@ impl<const BITS: u8> Sketch for Hll<BITS> {
         rival_of: ours::HYPERLOGLOGS,
         ways: &[Way::FIXED_HASH, Way::BULK],
     };
+    const LAYOUTS: Layouts = Layouts::Packed;
 
     fn bytes(&self) -> usize {
         self.sketch.estimated_size()
@@ -86,24 +88,26 @@ impl<const BITS: u8> Sketch for Hll<BITS> {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.sketch.update(key);
+        self.sketch.update(key.plain());
     }
 
-    fn insert_all(&mut self, keys: Keys) {
-        with_each!(keys, each => self.sketch.update_with_coupons(each.map(Coupon::from_value)));
+    fn insert_all(&mut self, keys: Keys, _: Way) {
+        with_each!(Self::LAYOUTS, keys, each => {
+            self.sketch.update_with_coupons(each.map(|key| Coupon::from_value(key.plain())));
+        });
     }
 }
 
 impl<const BITS: u8> Counter for Hll<BITS> {
     const RUNNING_SUM: bool = true;
 
-    fn new() -> Self {
+    fn new(precision: u8) -> Self {
         let registers = match BITS {
             6 => HllType::Hll6,
             _ => HllType::Hll8,
         };
         Self {
-            sketch: HllSketch::new(PRECISION, registers).expect("a valid precision"),
+            sketch: HllSketch::new(precision, registers).expect("a valid precision"),
             union: None,
         }
     }
@@ -126,7 +130,7 @@ impl<const BITS: u8> Counter for Hll<BITS> {
 
     /// Its bulk call feeds one sketch only.
     fn scatter_all(counters: &mut [Self; 256], keys: &[u64], targets: &[u8]) {
-        scatter_each(counters, Hashing::Fixed, keys, targets);
+        feed::scatter(counters, Hashing::Fixed, keys, targets);
     }
 }
 
@@ -135,9 +139,10 @@ pub type CountMin = CountMinSketch<u32>;
 impl Sketch for CountMin {
     const NAME: &str = "datasketches";
     const SIDE: Side = Side::Peer {
-        rival_of: &[ours::CountMin::NAME],
+        rival_of: ours::COUNT_MINS,
         ways: Way::COSTLY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Every;
 
     fn bytes(&self) -> usize {
         self.estimated_size()
@@ -145,7 +150,7 @@ impl Sketch for CountMin {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.update(key);
+        self.update(key.plain());
     }
 }
 
@@ -154,12 +159,23 @@ impl Query for CountMin {
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> u64 {
+        self.estimate(key.plain()).into()
+    }
+
+    #[inline(always)]
+    fn exchange(&mut self, key: u64) -> u64 {
+        self.update(key);
         self.estimate(key).into()
     }
 }
 
 impl Frequencies for CountMin {
-    fn new() -> Self {
-        Self::new(DEPTH as u8, WIDTH as u32).expect("a valid shape")
+    fn new(width: usize) -> Self {
+        Self::new(DEPTH as u8, width as u32).expect("a valid shape")
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: u64, weight: u64) {
+        self.update_with_weight(key, weight as u32);
     }
 }

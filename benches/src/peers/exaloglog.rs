@@ -6,7 +6,7 @@
 use exaloglog::ExaLogLogFast;
 
 use crate::families::distinct::Counter;
-use crate::families::exaloglog::{ExaLogLog, PRECISION, RunningExaLogLog};
+use crate::families::exaloglog::{ExaLogLog, RunningExaLogLog};
 use crate::keys::Key;
 use crate::sketch::{Side, Sketch};
 use crate::way::Way;
@@ -36,7 +36,7 @@ impl<const RUNNING: bool> Sketch for Exa<RUNNING> {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.0.add(key);
+        self.0.add(&key.plain());
     }
 
     #[inline(always)]
@@ -48,8 +48,8 @@ impl<const RUNNING: bool> Sketch for Exa<RUNNING> {
 impl<const RUNNING: bool> Counter for Exa<RUNNING> {
     const RUNNING_SUM: bool = RUNNING;
 
-    fn new() -> Self {
-        let mut counter = Self(ExaLogLogFast::new_dense(PRECISION.into()));
+    fn new(precision: u8) -> Self {
+        let mut counter = Self(ExaLogLogFast::new_dense(precision.into()));
         if !RUNNING {
             // After a merge its inserts stop keeping the running estimate, and are faster.
             counter.merge(&counter.clone());

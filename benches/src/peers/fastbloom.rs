@@ -3,7 +3,7 @@
 use fastbloom::{BloomFilter, optimal_size};
 
 use crate::families::filter::{Filter, RATE};
-use crate::keys::Key;
+use crate::keys::{Key, Layouts};
 use crate::ours;
 use crate::sketch::{Query, Side, Sketch};
 use crate::way::Way;
@@ -14,6 +14,7 @@ impl Sketch for BloomFilter {
         rival_of: ours::FILTERS,
         ways: Way::ANY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Every;
 
     fn bytes(&self) -> usize {
         self.num_bits() / 8
@@ -21,7 +22,7 @@ impl Sketch for BloomFilter {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.insert(key);
+        self.insert(&key.plain());
     }
 
     #[inline(always)]
@@ -35,12 +36,17 @@ impl Query for BloomFilter {
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.contains(key)
+        self.contains(&key.plain())
     }
 
     #[inline(always)]
     fn query_hash(&self, hash: u64) -> bool {
         self.contains_hash(hash)
+    }
+
+    #[inline(always)]
+    fn exchange_hash(&mut self, hash: u64) -> bool {
+        !self.insert_hash(hash)
     }
 }
 

@@ -25,7 +25,7 @@ impl Sketch for GrowableBloom {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.insert(key);
+        self.insert(key.plain());
     }
 }
 
@@ -34,7 +34,7 @@ impl Query for GrowableBloom {
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.contains(key)
+        self.contains(key.plain())
     }
 }
 

@@ -2,8 +2,8 @@
 
 use hyperloglockless::HyperLogLog;
 
-use crate::families::distinct::{Counter, PRECISION};
-use crate::keys::Key;
+use crate::families::distinct::Counter;
+use crate::keys::{Key, Layouts};
 use crate::ours;
 use crate::sketch::{Side, Sketch};
 use crate::way::Way;
@@ -14,6 +14,7 @@ impl Sketch for HyperLogLog {
         rival_of: ours::HYPERLOGLOGS,
         ways: Way::ANY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Every;
 
     fn bytes(&self) -> usize {
         self.len()
@@ -21,7 +22,7 @@ impl Sketch for HyperLogLog {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.insert(key);
+        self.insert(&key.plain());
     }
 
     #[inline(always)]
@@ -33,8 +34,8 @@ impl Sketch for HyperLogLog {
 impl Counter for HyperLogLog {
     const RUNNING_SUM: bool = true;
 
-    fn new() -> Self {
-        Self::seeded(PRECISION, 1)
+    fn new(precision: u8) -> Self {
+        Self::seeded(precision, 1)
     }
 
     fn merge(&mut self, other: &Self) {

@@ -1,5 +1,7 @@
 //! One adapter for each peer crate, using the fastest sound calls that its source offers.
 
+#[cfg(has_boost)]
+pub mod boost;
 pub mod cardinality_estimator;
 pub mod count_min_sketch;
 pub mod datasketches;
@@ -8,7 +10,7 @@ mod fastbloom;
 mod growable;
 pub mod heavykeeper;
 mod hyperloglockless;
-mod pingora_limits;
+pub mod pingora_limits;
 pub mod plain_bitmap;
 pub mod sbbf;
 pub mod simple_hll;

@@ -2,40 +2,57 @@
 
 use pingora_limits::estimator::Estimator;
 
-use crate::families::frequency::{DEPTH, Frequencies, WIDTH};
-use crate::keys::Key;
+use crate::families::frequency::{DEPTH, Frequencies};
+use crate::keys::{Key, Layouts};
 use crate::ours;
 use crate::sketch::{Query, Side, Sketch};
 use crate::way::Way;
 
-impl Sketch for Estimator {
+pub struct Pingora {
+    pub counts: Estimator,
+    width: usize,
+}
+
+impl Sketch for Pingora {
     const NAME: &str = "pingora-limits";
     const SIDE: Side = Side::Peer {
-        rival_of: &[ours::CountMin::NAME],
+        rival_of: ours::COUNT_MINS,
         ways: Way::COSTLY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Every;
 
     fn bytes(&self) -> usize {
-        WIDTH * DEPTH * size_of::<isize>()
+        self.width * DEPTH * size_of::<isize>()
     }
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.incr(key, 1);
+        self.counts.incr(key.plain(), 1);
     }
 }
 
-impl Query for Estimator {
+impl Query for Pingora {
     type Answer = u64;
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> u64 {
-        self.get(key) as u64
+        self.counts.get(key.plain()) as u64
+    }
+
+    #[inline(always)]
+    fn exchange(&mut self, key: u64) -> u64 {
+        self.counts.incr(key, 1) as u64
     }
 }
 
-impl Frequencies for Estimator {
-    fn new() -> Self {
-        Self::new(DEPTH, WIDTH)
+impl Frequencies for Pingora {
+    fn new(width: usize) -> Self {
+        let counts = Estimator::new(DEPTH, width);
+        Self { counts, width }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: u64, weight: u64) {
+        self.counts.incr(key, weight as isize);
     }
 }

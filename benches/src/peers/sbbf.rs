@@ -3,10 +3,10 @@
 use sbbf_rs::{ALIGNMENT, BUCKET_SIZE, FilterFn};
 
 use crate::families::filter::{Filter, tile};
-use crate::keys::Key;
-use crate::ours;
+use crate::keys::Layouts;
 use crate::sketch::{Query, Side, Sketch};
 use crate::way::Way;
+use crate::{allocator, ours};
 
 pub struct Sbbf {
     calls: FilterFn,
@@ -33,31 +33,20 @@ impl Sketch for Sbbf {
         rival_of: &[ours::SplitBlock::NAME],
         ways: &[Way::FOLDHASH, Way::OUR_HASH],
     };
+    const LAYOUTS: Layouts = Layouts::Every;
 
     fn bytes(&self) -> usize {
         self.buffer.len()
     }
 
-    fn insert<K: Key + ?Sized>(&mut self, _key: &K) {
-        unreachable!("sbbf-rs takes only hashes");
-    }
-
     #[inline(always)]
     fn insert_hash(&mut self, hash: u64) {
-        let (start, buckets) = (self.buffer.as_mut_ptr(), self.buffer.len() / BUCKET_SIZE);
-        // SAFETY: `tiled` checked the buffer's alignment and length.
-        Self::with_calls(&self.calls, |calls| unsafe {
-            calls.insert(start, buckets, hash)
-        });
+        self.exchange_hash(hash);
     }
 }
 
 impl Query for Sbbf {
     type Answer = bool;
-
-    fn query<K: Key + ?Sized>(&self, _key: &K) -> bool {
-        unreachable!("sbbf-rs takes only hashes");
-    }
 
     #[inline(always)]
     fn query_hash(&self, hash: u64) -> bool {
@@ -67,11 +56,22 @@ impl Query for Sbbf {
             calls.contains(start, buckets, hash)
         })
     }
+
+    #[inline(always)]
+    fn exchange_hash(&mut self, hash: u64) -> bool {
+        let (start, buckets) = (self.buffer.as_mut_ptr(), self.buffer.len() / BUCKET_SIZE);
+        // SAFETY: `tiled` checked the buffer's alignment and length.
+        !Self::with_calls(&self.calls, |calls| unsafe {
+            calls.insert(start, buckets, hash)
+        })
+    }
 }
 
 impl Filter for Sbbf {
     fn tiled(capacity: usize, pattern: &[u8]) -> Self {
-        let buffer = tile(pattern, ours::split_block_bytes(capacity));
+        // It demands alignment, so it has that in the unaligned rows too.
+        let bytes = ours::split_block_bytes(capacity);
+        let buffer = allocator::misaligning(false, || tile(pattern, bytes));
         assert!(buffer.as_ptr().addr().is_multiple_of(ALIGNMENT));
         assert!(!buffer.is_empty() && buffer.len().is_multiple_of(BUCKET_SIZE));
         Self {

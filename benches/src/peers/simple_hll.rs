@@ -1,18 +1,23 @@
 //! simple_hll: byte registers, on aHash by default.
 
 use crate::families::distinct::{Counter, PRECISION};
-use crate::keys::Key;
+use crate::keys::{Key, Layouts};
 use crate::ours;
 use crate::sketch::{Side, Sketch};
 use crate::way::Way;
 
-pub type Hll = simple_hll::HyperLogLog<{ PRECISION as usize }>;
+pub type Hll<const P: usize = { PRECISION as usize }> = simple_hll::HyperLogLog<P>;
 
-impl Sketch for Hll {
+impl<const P: usize> Sketch for Hll<P> {
     const NAME: &str = "simple_hll";
     const SIDE: Side = Side::Peer {
         rival_of: ours::HYPERLOGLOGS,
         ways: Way::ANY_HASH,
+    };
+    const LAYOUTS: Layouts = if P == PRECISION as usize {
+        Layouts::Every
+    } else {
+        Layouts::U64
     };
 
     fn bytes(&self) -> usize {
@@ -21,7 +26,7 @@ impl Sketch for Hll {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.add_object(key);
+        self.add_object(&key.plain());
     }
 
     #[inline(always)]
@@ -30,10 +35,11 @@ impl Sketch for Hll {
     }
 }
 
-impl Counter for Hll {
+impl<const P: usize> Counter for Hll<P> {
     const RUNNING_SUM: bool = false;
 
-    fn new() -> Self {
+    fn new(precision: u8) -> Self {
+        assert_eq!(usize::from(precision), P);
         Self::new()
     }
 

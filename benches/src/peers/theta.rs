@@ -5,7 +5,7 @@ use datasketches::theta::{ThetaSketch, ThetaSketchBuilder, ThetaUnion, ThetaUnio
 
 use crate::families::distinct::Counter;
 use crate::families::min_value::{LOG_K, MinValue};
-use crate::keys::Key;
+use crate::keys::{Key, Layouts};
 use crate::sketch::{Side, Sketch};
 use crate::way::Way;
 
@@ -21,6 +21,7 @@ impl Sketch for Theta {
         rival_of: &[MinValue::NAME],
         ways: Way::COSTLY_HASH,
     };
+    const LAYOUTS: Layouts = Layouts::Packed;
 
     fn bytes(&self) -> usize {
         self.sketch.estimated_size()
@@ -28,7 +29,7 @@ impl Sketch for Theta {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.sketch.update(key);
+        self.sketch.update(key.plain());
     }
 }
 
@@ -36,10 +37,10 @@ impl Counter for Theta {
     const RUNNING_SUM: bool = true;
 
     /// At its full size from the start, as ours is.
-    fn new() -> Self {
+    fn new(log_k: u8) -> Self {
         let builder = ThetaSketchBuilder::default().resize_factor(ResizeFactor::X1);
         Self {
-            sketch: builder.lg_k(LOG_K).build().expect("a valid k"),
+            sketch: builder.lg_k(log_k).build().expect("a valid k"),
             union: None,
         }
     }

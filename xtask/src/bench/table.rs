@@ -1,7 +1,6 @@
-//! Markdown tables, padded so that they also read well in a terminal.
+//! Markdown tables.
 
-use super::protocol::{Against, Row};
-
+/// Padded, so that it also reads well in a terminal.
 pub fn markdown<const N: usize>(header: [&str; N], body: &[[String; N]]) -> String {
     let header = header.map(String::from);
     let widths: [usize; N] = std::array::from_fn(|column| {
@@ -19,63 +18,43 @@ pub fn markdown<const N: usize>(header: [&str; N], body: &[[String; N]]) -> Stri
     [&header, &rule].into_iter().chain(body).map(line).collect()
 }
 
-/// One table for each sketch.
-pub fn of_rows(rows: &[Row]) -> String {
-    let header = [
-        "op",
-        "keys",
-        "size",
-        "call",
-        "backend",
-        "ns",
-        "peer ns",
-        "ratio",
-        "peer",
-        "against",
-        "error",
-        "peer error",
-        "bytes",
-        "peer bytes",
-    ];
-    let mut rows: Vec<&Row> = rows.iter().collect();
-    rows.sort_by_key(|row| &row.sketch);
-    let tables = rows.chunk_by(|a, b| a.sketch == b.sketch).map(|rows| {
-        let body: Vec<_> = rows.iter().copied().map(cells).collect();
-        let header = header.map(|name| match (name, rows[0].sketch.as_str()) {
-            ("error", "top-k") => "recall",
-            ("peer error", "top-k") => "peer recall",
-            _ => name,
-        });
-        format!("### {}\n\n{}", rows[0].sketch, markdown(header, &body))
-    });
-    tables.collect::<Vec<_>>().join("\n")
-}
-
-fn cells(row: &Row) -> [String; 14] {
-    let peer = row.peers[0].figures;
-    let against = match row.against {
-        Against::Fastest => "fastest",
-        Against::OurHash => "our hash",
-        Against::Foldhash => "foldhash",
-        Against::Scanning => "scanning",
-        Against::RunningSum => "running sum",
+/// A heading and a table as the manual has them: unpadded, with figures to the right and no empty
+/// columns. Nothing at all if there are no lines.
+pub fn section(title: &str, header: &[impl AsRef<str>], body: Vec<Vec<String>>) -> String {
+    let cells = |column: usize| {
+        body.iter()
+            .map(move |line| &line[column])
+            .filter(|cell| !cell.is_empty())
     };
-    [
-        row.op.clone(),
-        row.keys.clone(),
-        row.size.clone(),
-        row.call.name().into(),
-        row.backend.clone(),
-        three_digits(row.ours.ns),
-        three_digits(row.peer_ns),
-        format!("{}x", three_digits(row.ratio())),
-        row.peer.clone(),
-        against.into(),
-        format!("{}%", three_digits(100.0 * row.ours.error)),
-        format!("{}%", three_digits(100.0 * peer.error)),
-        row.ours.bytes.to_string(),
-        peer.bytes.to_string(),
-    ]
+    let columns =
+        Vec::from_iter((0..header.len()).filter(|&column| cells(column).next().is_some()));
+    if columns.is_empty() {
+        return String::new();
+    }
+    let line = |cells: Vec<&str>| {
+        let kept = Vec::from_iter(columns.iter().map(|&column| cells[column]));
+        format!("| {} |\n", kept.join(" | "))
+    };
+    let is_figure = |cell: &String| {
+        cell.trim_start_matches('*')
+            .starts_with(|first: char| first.is_ascii_digit())
+    };
+    let rule = columns.iter().map(|&column| {
+        if cells(column).all(is_figure) {
+            "--:|"
+        } else {
+            "---|"
+        }
+    });
+    let header = line(header.iter().map(AsRef::as_ref).collect());
+    let lines = body
+        .iter()
+        .map(|cells| line(cells.iter().map(String::as_str).collect()));
+    format!(
+        "## {title}\n\n{header}|{}\n{}\n",
+        String::from_iter(rule),
+        String::from_iter(lines)
+    )
 }
 
 /// At least three significant digits, and no exponent.

@@ -1,197 +1,293 @@
-//! The speed targets, and how a run's rows stand against them.
+//! The speed targets.
 
-use std::collections::BTreeMap;
+use super::protocol::{Against, Row};
 
-use super::protocol::{Against, Call, Row};
-use super::table::{markdown, three_digits};
-
-/// A ratio that every one of some rows must reach on the best backend.
-struct Target {
-    name: &'static str,
-    ratio: f64,
-    /// How many rows it covers in an unfiltered run.
-    rows: usize,
-    covers: fn(&Row) -> bool,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    /// Every row must reach the ratio.
+    Worst,
+    /// The geometric mean must, with each sketch weighted equally.
+    Mean,
 }
 
-/// Batch inserts and queries. These rows also make up the AVX2 mean.
+/// A ratio that some rows must reach.
+pub struct Target {
+    pub name: &'static str,
+    pub ratio: f64,
+    pub measure: Measure,
+    /// For a target on base rows alone: how many it covers in an unfiltered run.
+    pub rows: Option<usize>,
+    on_avx2: bool,
+    selects: fn(&Row) -> bool,
+}
+
+impl Target {
+    const fn worst(name: &'static str, ratio: f64, selects: fn(&Row) -> bool) -> Self {
+        Self {
+            name,
+            ratio,
+            measure: Measure::Worst,
+            rows: None,
+            on_avx2: false,
+            selects,
+        }
+    }
+
+    const fn mean(name: &'static str, ratio: f64, selects: fn(&Row) -> bool) -> Self {
+        Self {
+            measure: Measure::Mean,
+            ..Self::worst(name, ratio, selects)
+        }
+    }
+
+    /// In place of the best backend.
+    const fn on_avx2(self) -> Self {
+        Self {
+            on_avx2: true,
+            ..self
+        }
+    }
+
+    const fn of_base_rows(self, rows: usize) -> Self {
+        Self {
+            rows: Some(rows),
+            ..self
+        }
+    }
+
+    pub fn covers(&self, row: &Row) -> bool {
+        let on_backend = if self.on_avx2 {
+            row.backend == "avx2"
+        } else {
+            row.best_backend
+        };
+        on_backend && (row.base || self.rows.is_none()) && (self.selects)(row)
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Target> {
+    [EVERY_ROW, BATCHES, OTHERS, THREADS].into_iter().flatten()
+}
+
+/// The targets across the whole matrix, by which the worst rows are ranked.
+pub const EVERY_ROW: &[Target] = &[
+    Target::mean(
+        "batches of 256 or more, geometric mean",
+        3.0,
+        Row::is_long_batch,
+    ),
+    Target::mean(
+        "batches of 256 or more on AVX2, geometric mean",
+        2.0,
+        Row::is_long_batch,
+    )
+    .on_avx2(),
+    Target::worst("every batch of 256 or more", 1.0, Row::is_long_batch),
+    Target::worst(
+        "every batch of 256 or more on AVX2",
+        1.0,
+        Row::is_long_batch,
+    )
+    .on_avx2(),
+    Target::worst("every such batch of short strings", 1.5, |row| {
+        row.is_long_batch() && row.keys.starts_with("short")
+    }),
+    Target::worst(
+        "every batch, within 1.1x of the same keys singly",
+        1.0 / 1.1,
+        |row| row.against == Against::Singly,
+    ),
+    Target::mean(
+        "single keys, peers given our hash, geometric mean",
+        1.2,
+        |row| row.against == Against::OurHash && is_unbatched(row),
+    ),
+    Target::mean(
+        "single keys, peers given foldhash, geometric mean",
+        1.2,
+        |row| row.against == Against::Foldhash && is_unbatched(row),
+    ),
+    Target::worst("every single-key row, peers given our hash", 0.9, |row| {
+        row.against == Against::OurHash && is_unbatched(row)
+    }),
+    Target::worst("every single-key row, peers given foldhash", 0.65, |row| {
+        row.against == Against::Foldhash && is_unbatched(row)
+    }),
+    Target::worst("Boost.Bloom in cache", 2.0, |row| {
+        row.against == Against::Boost && !is_in_dram(row)
+    })
+    .of_base_rows(6),
+    Target::worst("Boost.Bloom from DRAM", 1.0, |row| {
+        row.against == Against::Boost && is_in_dram(row)
+    })
+    .of_base_rows(2),
+    Target::worst("from DRAM, within 1.3x of random reads", 1.0 / 1.3, |row| {
+        row.against == Against::RandomReads && is_in_dram(row)
+    })
+    .of_base_rows(2),
+];
+
+/// How much dearer than the first 100 million keys a later 100 million may be, and count as flat.
+pub const MOST_RISE: f64 = 1.25;
+pub const LARGE_FILTER_BITS: u64 = 1 << 33;
+
+/// Batch inserts and queries of the main sketches.
 const BATCHES: &[Target] = &[
-    Target {
-        name: "split-block batches of u64",
-        ratio: 2.0,
-        rows: 6,
-        covers: |row| is_batch(row, "u64") && row.sketch == "split-block-bloom",
-    },
-    Target {
-        name: "classic filter batches of u64",
-        ratio: 2.0,
-        rows: 6,
-        covers: |row| is_batch(row, "u64") && row.sketch == "classic-bloom",
-    },
-    Target {
-        name: "HyperLogLog batch, 1 Mi u64 into a fresh sketch",
-        ratio: 2.5,
-        rows: 2,
-        covers: |row| {
+    Target::worst("split-block batches of u64", 2.0, |row| {
+        is_batch(row, "u64") && row.sketch == "split-block-bloom"
+    })
+    .of_base_rows(8),
+    Target::worst("classic filter batches of u64", 2.0, |row| {
+        is_batch(row, "u64") && row.sketch == "classic-bloom"
+    })
+    .of_base_rows(8),
+    Target::worst(
+        "HyperLogLog batch, 1 Mi u64 into a fresh sketch",
+        2.5,
+        |row| {
             is_batch(row, "u64")
-                && kind(row) == "hyperloglog"
+                && row.kind() == "hyperloglog"
                 && row.op == "insert"
                 && row.size == "1Mi"
         },
-    },
-    Target {
-        name: "Count-Min batches of u64",
-        ratio: 5.0,
-        rows: 2,
-        covers: |row| is_batch(row, "u64") && row.sketch == "count-min",
-    },
-    Target {
-        name: "batches of packed strings",
-        ratio: 2.0,
-        rows: 8,
-        covers: |row| is_batch(row, "packed") && is_main(row),
-    },
-    Target {
-        name: "batches of &str",
-        ratio: 2.0,
-        rows: 8,
-        covers: |row| is_batch(row, "str") && is_main(row),
-    },
+    )
+    .of_base_rows(2),
+    Target::worst("Count-Min batches of u64", 5.0, |row| {
+        is_batch(row, "u64") && row.sketch == "count-min"
+    })
+    .of_base_rows(2),
+    Target::worst("batches of packed strings", 2.0, |row| {
+        is_batch(row, "packed") && is_main(row)
+    })
+    .of_base_rows(8),
+    Target::worst("batches of &str", 2.0, |row| {
+        is_batch(row, "str") && is_main(row)
+    })
+    .of_base_rows(8),
+    Target::mean("those batches on AVX2, geometric mean", 1.5, |row| {
+        let is_warm_or_small =
+            row.kind() == "hyperloglog" && (row.op != "insert" || row.size != "1Mi");
+        row.is_long_batch() && is_main(row) && !is_warm_or_small
+    })
+    .on_avx2()
+    .of_base_rows(36),
 ];
 
 const OTHERS: &[Target] = &[
-    Target {
-        name: "byte-register merge",
-        ratio: 2.0,
-        rows: 1,
-        covers: |row| row.sketch == "hyperloglog-byte" && row.op == "merge",
-    },
-    Target {
-        name: "estimate, against peers that scan",
-        ratio: 10.0,
-        rows: 2,
-        covers: |row| row.against == Against::Scanning && is_main(row),
-    },
-    Target {
-        name: "single keys, peers given our hash",
-        ratio: 0.9,
-        rows: 30,
-        covers: |row| row.against == Against::OurHash && is_main(row),
-    },
-    Target {
-        name: "single keys, peers given foldhash",
-        ratio: 0.65,
-        rows: 30,
-        covers: |row| row.against == Against::Foldhash && is_main(row),
-    },
-    Target {
-        name: "ExaLogLog batch, 1 Mi u64 into a fresh sketch",
-        ratio: 4.0,
-        rows: 1,
-        covers: |row| is_batch(row, "u64") && row.sketch == "exaloglog" && row.size == "1Mi",
-    },
-    Target {
-        name: "ExaLogLog estimate and merge",
-        ratio: 2.0,
-        rows: 2,
-        covers: |row| {
-            row.sketch == "exaloglog" && (row.op == "merge" || row.against == Against::Scanning)
-        },
-    },
-    Target {
-        name: "Min-Value batch, 1 Mi u64 into a fresh sketch",
-        ratio: 4.0,
-        rows: 1,
-        covers: |row| is_batch(row, "u64") && row.sketch == "min-value" && row.size == "1Mi",
-    },
-    Target {
-        name: "top-k batches of u64 on a Zipf stream",
-        ratio: 2.0,
-        rows: 1,
-        covers: |row| is_batch(row, "u64") && row.sketch == "top-k",
-    },
-    Target {
-        name: "Linear Counting batches of u64",
-        ratio: 3.0,
-        rows: 3,
-        covers: |row| is_batch(row, "u64") && row.sketch == "linear-counting",
-    },
-    Target {
-        name: "scalable filter, batch inserts of u64",
-        ratio: 2.0,
-        rows: 2,
-        covers: |row| is_batch(row, "u64") && row.sketch == "scalable-bloom" && row.op == "insert",
-    },
-    Target {
-        name: "DataSketches-compatible batches",
-        ratio: 1.5,
-        rows: 6,
-        covers: |row| row.sketch.starts_with("interop-datasketches") && row.call == Call::Batch,
-    },
-    Target {
-        name: "DataSketches-compatible single keys",
-        ratio: 1.5,
-        rows: 4,
-        covers: |row| row.sketch.starts_with("interop-datasketches") && row.call == Call::Single,
-    },
+    Target::worst("byte-register merge", 2.0, |row| {
+        row.sketch == "hyperloglog-byte" && row.op == "merge"
+    })
+    .of_base_rows(1),
+    Target::worst("estimate, against peers that scan", 10.0, |row| {
+        row.against == Against::Scanning && is_main(row)
+    })
+    .of_base_rows(2),
+    Target::worst(
+        "main sketches' single keys, peers given our hash",
+        0.9,
+        |row| row.against == Against::OurHash && is_main(row),
+    )
+    .of_base_rows(34),
+    Target::worst(
+        "main sketches' single keys, peers given foldhash",
+        0.65,
+        |row| row.against == Against::Foldhash && is_main(row),
+    )
+    .of_base_rows(34),
+    Target::worst(
+        "ExaLogLog batch, 1 Mi u64 into a fresh sketch",
+        4.0,
+        |row| is_batch(row, "u64") && row.sketch == "exaloglog" && row.size == "1Mi",
+    )
+    .of_base_rows(1),
+    Target::worst("ExaLogLog estimate and merge", 2.0, |row| {
+        row.sketch == "exaloglog" && (row.op == "merge" || row.against == Against::Scanning)
+    })
+    .of_base_rows(2),
+    Target::worst(
+        "Min-Value batch, 1 Mi u64 into a fresh sketch",
+        4.0,
+        |row| is_batch(row, "u64") && row.sketch == "min-value" && row.size == "1Mi",
+    )
+    .of_base_rows(1),
+    Target::worst("top-k batches of u64 on a Zipf stream", 2.0, |row| {
+        is_batch(row, "u64") && row.sketch == "top-k"
+    })
+    .of_base_rows(1),
+    Target::worst("Linear Counting batches of u64", 3.0, |row| {
+        is_batch(row, "u64") && row.sketch == "linear-counting"
+    })
+    .of_base_rows(3),
+    Target::worst("scalable filter, batch inserts of u64", 2.0, |row| {
+        is_batch(row, "u64") && row.sketch == "scalable-bloom" && row.op == "insert"
+    })
+    .of_base_rows(2),
+    Target::worst("DataSketches-compatible batches", 1.5, |row| {
+        row.sketch.starts_with("interop-datasketches") && row.is_long_batch()
+    })
+    .of_base_rows(6),
+    Target::worst("DataSketches-compatible single keys", 1.5, |row| {
+        row.sketch.starts_with("interop-datasketches") && row.against == Against::Foldhash
+    })
+    .of_base_rows(4),
 ];
 
 /// Each covers one thread and two.
 const THREADS: &[Target] = &[
-    Target {
-        name: "atomic split-block batches, new keys",
-        ratio: 1.7,
-        rows: 2,
-        covers: |row| is_atomic_batch(row, "split-block-bloom") && row.op == "insert-new",
-    },
-    Target {
-        name: "atomic split-block batches, repeats and queries",
-        ratio: 3.0,
-        rows: 4,
-        covers: |row| is_atomic_batch(row, "split-block-bloom") && row.op != "insert-new",
-    },
-    Target {
-        name: "atomic HyperLogLog batches",
-        ratio: 3.0,
-        rows: 2,
-        covers: |row| is_atomic_batch(row, "hyperloglog"),
-    },
-    Target {
-        name: "atomic Count-Min batches, uniform keys",
-        ratio: 1.0,
-        rows: 2,
-        covers: |row| is_atomic_batch(row, "count-min") && row.op == "add-uniform",
-    },
-    Target {
-        name: "atomic Count-Min single adds, uniform keys",
-        ratio: 1.0,
-        rows: 2,
-        covers: |row| {
-            row.sketch == "atomic-count-min" && row.call == Call::Single && row.op == "add-uniform"
-        },
-    },
-    Target {
-        name: "atomic Count-Min batches, Zipf keys, 2719 x 5",
-        ratio: 2.0,
-        rows: 2,
-        covers: |row| {
+    Target::worst("atomic split-block batches, new keys", 1.7, |row| {
+        is_atomic_batch(row, "split-block-bloom") && row.op == "insert-new"
+    })
+    .of_base_rows(2),
+    Target::worst(
+        "atomic split-block batches, repeats and queries",
+        3.0,
+        |row| is_atomic_batch(row, "split-block-bloom") && row.op != "insert-new",
+    )
+    .of_base_rows(4),
+    Target::worst("atomic HyperLogLog batches", 3.0, |row| {
+        is_atomic_batch(row, "hyperloglog")
+    })
+    .of_base_rows(2),
+    Target::worst("atomic Count-Min batches, uniform keys", 1.0, |row| {
+        is_atomic_batch(row, "count-min") && row.op == "add-uniform"
+    })
+    .of_base_rows(2),
+    Target::worst("atomic Count-Min single adds, uniform keys", 1.0, |row| {
+        row.sketch == "atomic-count-min"
+            && row.against == Against::Foldhash
+            && row.op == "add-uniform"
+    })
+    .of_base_rows(2),
+    Target::worst(
+        "atomic Count-Min batches, Zipf keys, 2719 x 5",
+        2.0,
+        |row| {
             is_atomic_batch(row, "count-min")
                 && row.op == "add-zipf"
                 && row.size.starts_with("2719")
         },
-    },
+    )
+    .of_base_rows(2),
 ];
 
 fn is_atomic_batch(row: &Row, sketch: &str) -> bool {
-    row.call == Call::Batch && row.sketch.strip_prefix("atomic-") == Some(sketch)
+    row.is_long_batch() && row.sketch.strip_prefix("atomic-") == Some(sketch)
 }
 
-const AVX2_MEAN: f64 = 1.5;
 /// Bytes per nanosecond, in each of this many rows.
-const IMAGE_SPEED: (f64, usize) = (5.0, 6);
+pub const IMAGE_SPEED: (f64, usize) = (5.0, 6);
+
+/// Single calls beside batches of a set length only repeat the central row.
+fn is_unbatched(row: &Row) -> bool {
+    row.batch.is_none()
+}
+
+fn is_in_dram(row: &Row) -> bool {
+    row.size == "100M"
+}
 
 fn is_batch(row: &Row, keys: &str) -> bool {
-    row.call == Call::Batch && row.keys == keys
+    row.is_long_batch() && row.keys == keys
 }
 
 /// Whether the targets for strings and single keys apply to the row's sketch.
@@ -202,144 +298,5 @@ fn is_main(row: &Row) -> bool {
         "hyperloglog",
         "count-min",
     ]
-    .contains(&kind(row))
-}
-
-/// The row's sketch, counting HyperLogLog's two register widths as one.
-fn kind(row: &Row) -> &str {
-    if row.sketch.starts_with("hyperloglog") {
-        "hyperloglog"
-    } else {
-        &row.sketch
-    }
-}
-
-pub fn summary(rows: &[Row]) -> String {
-    let targets = BATCHES.iter().chain(OTHERS).chain(THREADS);
-    let mut body: Vec<_> = targets.map(|target| worst_row(target, rows)).collect();
-    body.push(avx2_mean(rows));
-    body.push(slowest_image(rows));
-    let header = ["target", "wanted", "measured", "verdict", "worst row"];
-    format!("### Targets\n\n{}", markdown(header, &body))
-}
-
-fn worst_row(target: &Target, rows: &[Row]) -> [String; 5] {
-    let covered: Vec<&Row> = rows
-        .iter()
-        .filter(|row| row.best_backend && (target.covers)(row))
-        .collect();
-    let worst = covered
-        .iter()
-        .min_by(|a, b| a.ratio().total_cmp(&b.ratio()));
-    let ratio = worst.map(|row| row.ratio());
-    let [measured, verdict] = judge(ratio, target.ratio, covered.len(), target.rows);
-    [
-        target.name.into(),
-        format!("{}x", target.ratio),
-        measured,
-        verdict,
-        worst.map(|row| row.case()).unwrap_or_default(),
-    ]
-}
-
-fn avx2_mean(rows: &[Row]) -> [String; 5] {
-    let mut by_sketch: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-    for row in rows {
-        if row.backend == "avx2" && BATCHES.iter().any(|target| (target.covers)(row)) {
-            by_sketch.entry(kind(row)).or_default().push(row.ratio());
-        }
-    }
-    let means: Vec<f64> = by_sketch.values().flat_map(|r| geometric_mean(r)).collect();
-    let [measured, verdict] = judge(
-        geometric_mean(&means),
-        AVX2_MEAN,
-        by_sketch.values().map(Vec::len).sum(),
-        BATCHES.iter().map(|target| target.rows).sum(),
-    );
-    [
-        "AVX2 batches, geometric mean over sketches".into(),
-        format!("{AVX2_MEAN}x"),
-        measured,
-        verdict,
-        String::new(),
-    ]
-}
-
-fn slowest_image(rows: &[Row]) -> [String; 5] {
-    let speed = |row: &Row| row.ours.bytes as f64 / row.ours.ns;
-    let images: Vec<&Row> = rows.iter().filter(|row| row.sketch == "image").collect();
-    let worst = images.iter().min_by(|a, b| speed(a).total_cmp(&speed(b)));
-    let (wanted, all_rows) = IMAGE_SPEED;
-    let [measured, verdict] = judge(worst.map(|row| speed(row)), wanted, images.len(), all_rows);
-    [
-        "opening an image, checksum included".into(),
-        format!("{wanted} GB/s"),
-        measured.replace('x', " GB/s"),
-        verdict,
-        worst.map(|row| row.case()).unwrap_or_default(),
-    ]
-}
-
-fn geometric_mean(ratios: &[f64]) -> Option<f64> {
-    let logs: f64 = ratios.iter().map(|ratio| ratio.ln()).sum();
-    (!ratios.is_empty()).then(|| (logs / ratios.len() as f64).exp())
-}
-
-/// The figure and the verdict, which says so if the run left some of the target's rows out.
-fn judge(ratio: Option<f64>, wanted: f64, rows: usize, all_rows: usize) -> [String; 2] {
-    let Some(ratio) = ratio else {
-        return [String::new(), "not run".into()];
-    };
-    let mut verdict = String::from(if ratio >= wanted { "met" } else { "missed" });
-    if rows != all_rows {
-        verdict += &format!(" ({rows} of {all_rows} rows run)");
-    }
-    [format!("{}x", three_digits(ratio)), verdict]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn row(sketch: &str, backend: &str, ratio: f64) -> Row {
-        let mut row = Row {
-            sketch: sketch.into(),
-            keys: "packed".into(),
-            backend: backend.into(),
-            best_backend: backend == "avx512",
-            peer_ns: ratio,
-            ..Row::default()
-        };
-        row.ours.ns = 1.0;
-        row
-    }
-
-    #[test]
-    fn the_worst_row_on_the_best_backend_decides() {
-        let target = Target {
-            name: "",
-            ratio: 2.0,
-            rows: 2,
-            covers: |_| true,
-        };
-        let rows = [
-            row("a", "scalar", 0.5),
-            row("a", "avx512", 9.0),
-            row("b", "avx512", 1.9),
-        ];
-        assert_eq!(worst_row(&target, &rows)[2..4], ["1.90x", "missed"]);
-        assert_eq!(worst_row(&target, &rows[..2])[3], "met (1 of 2 rows run)");
-        assert_eq!(worst_row(&target, &rows[..1])[3], "not run");
-    }
-
-    #[test]
-    fn the_avx2_mean_weighs_each_sketch_equally() {
-        let rows = [
-            row("hyperloglog-byte", "avx2", 0.5),
-            row("hyperloglog-6bit", "avx2", 2.0),
-            row("count-min", "avx2", 9.0),
-            row("count-min", "avx512", 100.0),
-        ];
-        assert_eq!(avx2_mean(&rows)[2], "3.00x");
-    }
+    .contains(&row.kind().as_str())
 }

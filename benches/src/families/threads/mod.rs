@@ -1,7 +1,7 @@
 //! One sketch that one or two threads share. Times are wall-clock, over the keys of all threads.
 //! Each error is that of the plain sketch's family, measured after the threads have filled it.
 
-mod ours;
+pub mod ours;
 mod peers;
 
 use std::collections::HashMap;
@@ -20,12 +20,14 @@ use super::answers;
 use super::distinct::PRECISION;
 use super::filter::RATE;
 use super::frequency::WIDTH;
+use crate::feed;
 use crate::keys::{BATCH, KeyKind, KeySet, Keys, POOL, draw, half_hits, zipf};
-use crate::protocol::Against;
-use crate::sketch::{self, Query, Sketch};
-use crate::suite::{Backends, Entrant, Suite, Workload};
+use crate::peers::pingora_limits::Pingora;
+use crate::sketch::{Query, Sketch};
+use crate::suite::{Entrant, Suite};
 use crate::timing::Trial;
 use crate::way::Way;
+use crate::workload::{Backends, Workload};
 
 /// The keys that a filter holds.
 const CAPACITY: usize = 1 << 17;
@@ -65,7 +67,7 @@ pub fn run(suite: &mut Suite) {
     ];
     let tables = [
         frequencies::<Atomic<Counters<u32>>>(),
-        frequencies::<peers::Pingora>(),
+        frequencies::<Arc<Pingora>>(),
         frequencies::<PerThread<Counters<u32>>>(),
     ];
     let cases = [
@@ -89,12 +91,7 @@ pub fn run(suite: &mut Suite) {
     ];
     for (entrants, op, size, names) in cases {
         for (threads, name) in (1..).zip(names) {
-            let workload = Workload {
-                op: op.name(),
-                keys: Some(KeyKind::U64),
-                size: name,
-                backends: Backends::BestOnly,
-            };
+            let workload = Workload::base(op.name(), KeyKind::U64, name).on(Backends::BestAndAvx2);
             suite.run(workload, entrants, &|| Input {
                 op,
                 size,
@@ -195,12 +192,12 @@ impl Input {
 
     fn insert<S: Shared>(&self, sketch: &S, way: Way, keys: (&KeySet, Range<usize>)) -> Duration {
         self.race(sketch, keys, || {
-            move |sketch: &mut S, batch: Keys| sketch::insert(sketch, way, batch)
+            move |sketch: &mut S, batch: Keys| feed::insert(sketch, way, batch)
         })
     }
 
     fn filled<S: Shared>(&self, way: Way, keys: &KeySet) -> S {
-        let sketch = S::new(self.size);
+        let sketch = S::new(self.size).prepared(way);
         self.insert(&sketch, way, (keys, 0..keys.len()));
         sketch
     }
@@ -208,6 +205,7 @@ impl Input {
     /// A trial whose every step takes the next `units` keys of the stream.
     fn trial<'a>(
         &'a self,
+        way: Way,
         (bytes, error): (usize, f64),
         units: usize,
         step: impl Fn((&KeySet, Range<usize>)) -> Duration + 'a,
@@ -221,7 +219,7 @@ impl Input {
             units,
             bytes,
             error,
-            comparisons: &[Against::Fastest],
+            comparisons: way.comparisons(),
         }
     }
 }
@@ -244,14 +242,19 @@ fn filter<F: Shared + Query<Answer = bool>>() -> Entrant<Input> {
         );
 
         let units = if input.op == Op::New { CAPACITY } else { STEP };
-        input.trial((filter.bytes(), rate), units, move |keys| match input.op {
-            Op::New => input.insert(&F::new(input.size), way, keys),
-            Op::Repeat => input.insert(&filter, way, keys),
-            _ => input.race(&filter, keys, || {
-                let mut found = vec![true; BATCH];
-                move |filter: &mut F, batch: Keys| sketch::query(filter, way, batch, &mut found)
-            }),
-        })
+        input.trial(
+            way,
+            (filter.bytes(), rate),
+            units,
+            move |keys| match input.op {
+                Op::New => input.insert(&F::new(input.size).prepared(way), way, keys),
+                Op::Repeat => input.insert(&filter, way, keys),
+                _ => input.race(&filter, keys, || {
+                    let mut found = vec![true; BATCH];
+                    move |filter: &mut F, batch: Keys| feed::query(filter, way, batch, &mut found)
+                }),
+            },
+        )
     })
 }
 
@@ -260,8 +263,8 @@ fn distinct<D: Distinct>() -> Entrant<Input> {
         let (counter, count) = (input.filled::<D>(way, &input.stream), input.stream.len());
         let error = (counter.estimate() / count as f64 - 1.0).abs();
         assert!(error < 0.03, "{} is out by {error}", D::NAME);
-        input.trial((counter.bytes(), error), count, move |keys| {
-            input.insert(&D::new(input.size), way, keys)
+        input.trial(way, (counter.bytes(), error), count, move |keys| {
+            input.insert(&D::new(input.size).prepared(way), way, keys)
         })
     })
 }
@@ -269,9 +272,7 @@ fn distinct<D: Distinct>() -> Entrant<Input> {
 fn frequencies<F: Shared + Query<Answer = u64>>() -> Entrant<Input> {
     Entrant::new::<F>(|input: &Input, way| {
         let counts: F = input.filled(way, &input.stream);
-        let Keys::U64(stream) = input.stream.all() else {
-            unreachable!("the keys are integers")
-        };
+        let stream = input.stream.all().integers();
         let mut exact = HashMap::<u64, u64>::new();
         for &key in stream {
             *exact.entry(key).or_default() += 1;
@@ -284,7 +285,7 @@ fn frequencies<F: Shared + Query<Answer = u64>>() -> Entrant<Input> {
             "{} is out by {error}",
             F::NAME
         );
-        input.trial((counts.bytes(), error), STEP, move |keys| {
+        input.trial(way, (counts.bytes(), error), STEP, move |keys| {
             input.insert(&counts, way, keys)
         })
     })

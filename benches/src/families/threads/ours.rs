@@ -8,16 +8,17 @@ use sketchbuf::atomic::{
     AtomicWord, words_for,
 };
 use sketchbuf::kind::{Classic, Counters, EightBit, Hll, SplitBlock};
-use sketchbuf::{BloomShape, ByteHyperLogLog, CountMin, CountMinShape};
+use sketchbuf::{Backend, BloomShape, ByteHyperLogLog, CountMin, CountMinShape};
 
 use super::{Distinct, Shared};
 use crate::families::filter::RATE;
 use crate::families::frequency::DEPTH;
-use crate::keys::{Key, Keys};
+use crate::keys::{Key, Keys, Layouts};
 use crate::ours::{Ours, split_block_bytes};
 use crate::sketch::{Query, SEED, Side, Sketch};
+use crate::way::Way;
 
-type Owned<K> = AtomicSketch<K, Vec<AtomicWord>>;
+pub type Owned<K> = AtomicSketch<K, Vec<AtomicWord>>;
 pub type Atomic<K> = Arc<Owned<K>>;
 
 pub trait Kind: AtomicMerge + Send + Sync + 'static {
@@ -30,14 +31,6 @@ pub trait Kind: AtomicMerge + Send + Sync + 'static {
 
 fn words(bytes: usize) -> Vec<AtomicWord> {
     Vec::from_iter((0..words_for(bytes)).map(|_| AtomicWord::new(0)))
-}
-
-/// Strings would only add the cost of hashing, which the plain rows show.
-fn integers(keys: Keys<'_>) -> &[u64] {
-    let Keys::U64(keys) = keys else {
-        unreachable!("the keys are integers")
-    };
-    keys
 }
 
 impl Kind for SplitBlock {
@@ -83,6 +76,7 @@ impl Kind for Counters<u32> {
 impl<N: Kind> Sketch for Atomic<N> {
     const NAME: &str = N::ATOMIC;
     const SIDE: Side = Side::Ours;
+    const LAYOUTS: Layouts = Layouts::U64;
 
     fn bytes(&self) -> usize {
         Owned::bytes(self)
@@ -94,8 +88,13 @@ impl<N: Kind> Sketch for Atomic<N> {
     }
 
     #[inline(never)]
-    fn insert_all(&mut self, keys: Keys) {
-        Owned::insert_all(self, integers(keys));
+    fn insert_all(&mut self, keys: Keys, _: Way) {
+        Owned::insert_all(self, keys.integers());
+    }
+
+    fn set_backend(&mut self, backend: Backend) {
+        let sketch = Arc::get_mut(self).expect("not yet shared");
+        sketch.set_backend(backend);
     }
 }
 
@@ -138,8 +137,8 @@ impl<N: Asked> Query for Atomic<N> {
     }
 
     #[inline(never)]
-    fn query_all(&self, keys: Keys, answers: &mut [N::Answer]) {
-        N::ask_each(self, integers(keys), answers);
+    fn query_all(&self, keys: Keys, _: Way, answers: &mut [N::Answer]) {
+        N::ask_each(self, keys.integers(), answers);
     }
 }
 
@@ -159,6 +158,7 @@ pub struct PerThread<N> {
 impl<N: Kind> Sketch for PerThread<N> {
     const NAME: &str = N::PER_THREAD;
     const SIDE: Side = Side::Ours;
+    const LAYOUTS: Layouts = Layouts::U64;
 
     fn bytes(&self) -> usize {
         self.own.as_bytes().len()
@@ -170,8 +170,13 @@ impl<N: Kind> Sketch for PerThread<N> {
     }
 
     #[inline(never)]
-    fn insert_all(&mut self, keys: Keys) {
-        self.own.insert_all(integers(keys));
+    fn insert_all(&mut self, keys: Keys, _: Way) {
+        self.own.insert_all(keys.integers());
+    }
+
+    fn set_backend(&mut self, backend: Backend) {
+        self.own.set_backend(backend);
+        self.total.set_backend(backend);
     }
 }
 
@@ -195,8 +200,8 @@ impl<N: Asked> Query for PerThread<N> {
         self.total.query(key)
     }
 
-    fn query_all(&self, keys: Keys, answers: &mut [N::Answer]) {
-        self.total.query_all(keys, answers);
+    fn query_all(&self, keys: Keys, way: Way, answers: &mut [N::Answer]) {
+        self.total.query_all(keys, way, answers);
     }
 }
 

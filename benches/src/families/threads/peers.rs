@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use fastbloom::AtomicBloomFilter;
 use hyperloglockless::AtomicHyperLogLog;
-use pingora_limits::estimator::Estimator;
 use sketchbuf::kind::{Classic, Counters, EightBit, Hll, SplitBlock};
 
 use super::ours::Kind;
 use super::{Distinct, Shared};
 use crate::families::filter::RATE;
-use crate::families::frequency::DEPTH;
-use crate::keys::Key;
+use crate::families::frequency::Frequencies;
+use crate::keys::{Key, Layouts};
+use crate::peers::pingora_limits::Pingora;
 use crate::sketch::{Query, Side, Sketch};
 use crate::way::Way;
 
@@ -24,6 +24,7 @@ impl Sketch for Arc<AtomicBloomFilter> {
         rival_of: &[SplitBlock::ATOMIC, SplitBlock::PER_THREAD, Classic::ATOMIC],
         ways: FAST_HASHES,
     };
+    const LAYOUTS: Layouts = Layouts::U64;
 
     fn bytes(&self) -> usize {
         self.num_bits() / 8
@@ -31,7 +32,7 @@ impl Sketch for Arc<AtomicBloomFilter> {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        AtomicBloomFilter::insert(self, key);
+        AtomicBloomFilter::insert(self, &key.plain());
     }
 
     #[inline(always)]
@@ -45,7 +46,7 @@ impl Query for Arc<AtomicBloomFilter> {
 
     #[inline(always)]
     fn query<K: Key + ?Sized>(&self, key: &K) -> bool {
-        self.contains(key)
+        self.contains(&key.plain())
     }
 
     #[inline(always)]
@@ -71,6 +72,7 @@ impl Sketch for Arc<AtomicHyperLogLog> {
         rival_of: &[Hll::<EightBit>::ATOMIC, Hll::<EightBit>::PER_THREAD],
         ways: FAST_HASHES,
     };
+    const LAYOUTS: Layouts = Layouts::U64;
 
     fn bytes(&self) -> usize {
         self.len()
@@ -78,7 +80,7 @@ impl Sketch for Arc<AtomicHyperLogLog> {
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        AtomicHyperLogLog::insert(self, key);
+        AtomicHyperLogLog::insert(self, &key.plain());
     }
 
     #[inline(always)]
@@ -99,40 +101,34 @@ impl Distinct for Arc<AtomicHyperLogLog> {
     }
 }
 
-#[derive(Clone)]
-pub struct Pingora {
-    counts: Arc<Estimator>,
-    width: usize,
-}
-
-impl Sketch for Pingora {
-    const NAME: &str = Estimator::NAME;
+impl Sketch for Arc<Pingora> {
+    const NAME: &str = Pingora::NAME;
     const SIDE: Side = Side::Peer {
         rival_of: &[Counters::<u32>::ATOMIC, Counters::<u32>::PER_THREAD],
         ways: &[Way::FIXED_HASH],
     };
+    const LAYOUTS: Layouts = Layouts::U64;
 
     fn bytes(&self) -> usize {
-        self.width * DEPTH * size_of::<isize>()
+        Pingora::bytes(self)
     }
 
     #[inline(always)]
     fn insert<K: Key + ?Sized>(&mut self, key: &K) {
-        self.counts.incr(key, 1);
+        self.counts.incr(key.plain(), 1);
     }
 }
 
-impl Query for Pingora {
+impl Query for Arc<Pingora> {
     type Answer = u64;
 
     fn query<K: Key + ?Sized>(&self, key: &K) -> u64 {
-        self.counts.query(key)
+        Pingora::query(self, key)
     }
 }
 
-impl Shared for Pingora {
+impl Shared for Arc<Pingora> {
     fn new(width: usize) -> Self {
-        let counts = Arc::new(Estimator::new(DEPTH, width));
-        Self { counts, width }
+        Arc::new(Pingora::new(width))
     }
 }

@@ -1,0 +1,90 @@
+//! The machine's limits, beside the split-block filter: no sketch, only the memory traffic of one.
+
+use std::hint::black_box;
+
+use super::filter::Input;
+use crate::keys::BATCH;
+use crate::ours::{SplitBlock, split_block_bytes};
+use crate::protocol::Against;
+use crate::sketch::{Side, Sketch};
+use crate::suite::Entrant;
+use crate::timing::{Trial, time};
+use crate::way::Way;
+
+type Line = [u64; 8];
+
+pub(super) fn entrants() -> Vec<Entrant<Input>> {
+    let side = Side::Peer {
+        rival_of: &[SplitBlock::NAME],
+        ways: &[Way::FIXED_HASH],
+    };
+    vec![
+        Entrant::named("summing the keys", side, stream),
+        Entrant::named("plain reads", side, reads::<0>),
+        Entrant::named("reads prefetched 16 ahead", side, reads::<16>),
+        Entrant::named("reads prefetched 64 ahead", side, reads::<64>),
+        Entrant::named("reads prefetched 256 ahead", side, reads::<256>),
+    ]
+}
+
+fn trial<'a>(
+    input: &'a Input,
+    (against, bytes): (&'static [Against], usize),
+    read: impl Fn(&[u64]) -> u64 + 'a,
+) -> Trial<'a> {
+    let mut next_batch = input.pool.rotate(BATCH);
+    Trial {
+        step: Box::new(move || {
+            let keys = next_batch().integers();
+            time(|| _ = black_box(read(black_box(keys))))
+        }),
+        units: BATCH,
+        bytes,
+        error: 0.0,
+        comparisons: against,
+    }
+}
+
+fn stream(input: &Input, _: Way) -> Trial<'_> {
+    trial(input, (&[Against::KeyStream], 0), |keys| {
+        keys.iter().fold(0, |sum, &key| sum.wrapping_add(key))
+    })
+}
+
+fn reads<const AHEAD: usize>(input: &Input, _: Way) -> Trial<'_> {
+    let bytes = split_block_bytes(input.capacity);
+    // Not zeros, so that every page is written.
+    let lines: Vec<Line> = vec![[1; 8]; bytes / size_of::<Line>()];
+    trial(input, (&[Against::RandomReads], bytes), move |keys| {
+        read_lines::<AHEAD>(black_box(&lines), keys)
+    })
+}
+
+/// Reads a word from one line for each key. The keys are random, so they need no hash, and no
+/// address depends on an earlier read.
+#[inline(never)]
+fn read_lines<const AHEAD: usize>(lines: &[Line], keys: &[u64]) -> u64 {
+    let line = |key: u64| &lines[((u128::from(key) * lines.len() as u128) >> 64) as usize];
+    let mut sum = 0_u64;
+    for (&key, &later) in keys.iter().zip(&keys[AHEAD..]) {
+        if AHEAD > 0 {
+            prefetch(line(later));
+        }
+        sum = sum.wrapping_add(line(key)[0]);
+    }
+    let last = keys[keys.len() - AHEAD..].iter();
+    last.fold(sum, |sum, &key| sum.wrapping_add(line(key)[0]))
+}
+
+#[inline(always)]
+fn prefetch(line: &Line) {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: SSE is part of x86-64, and a prefetch changes nothing.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast()) }
+        }
+        // Stable Rust has no prefetch here, and an early read is the nearest thing.
+        _ => { black_box(line[0]); }
+    }
+}

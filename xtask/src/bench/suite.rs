@@ -1,0 +1,107 @@
+//! Builds the benchmark program, runs it and collects what it prints.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use xshell::{Shell, cmd};
+
+use super::protocol::{Message, Row, Settings};
+use super::report::Report;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Build {
+    #[default]
+    Lto,
+    NoLto,
+    Native,
+}
+
+impl Build {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lto => "LTO",
+            Self::NoLto => "No LTO",
+            Self::Native => "Native",
+        }
+    }
+
+    /// Returns the program's path.
+    pub fn run(self, sh: &Shell) -> Result<PathBuf> {
+        let (target, profile) = match self {
+            Self::Lto => ("benches/target", "release"),
+            Self::NoLto => ("benches/target", "no-lto"),
+            Self::Native => ("benches/target/native", "release"),
+        };
+        let mut cargo = cmd!(
+            sh,
+            "cargo build --profile {profile} --manifest-path benches/Cargo.toml --target-dir {target}"
+        );
+        if self == Self::Native {
+            cargo = cargo.env("RUSTFLAGS", "-C target-cpu=native");
+        }
+        cargo.quiet().run()?;
+        Ok(sh
+            .current_dir()
+            .join(target)
+            .join(profile)
+            .join("sketchbuf-benches"))
+    }
+}
+
+/// The program's messages are the lines of JSON among criterion's reports.
+pub fn measure(sh: &Shell, program: &Path, build: Build, settings: &Settings) -> Result<Report> {
+    // Fresh each run, or criterion would spend time comparing with the last one.
+    let scratch = sh.create_temp_dir()?;
+    let log = scratch.path().join("stderr");
+    let mut suite = Command::new(program)
+        .arg(serde_json::to_string(settings)?)
+        .env("CRITERION_HOME", scratch.path())
+        .stdout(Stdio::piped())
+        .stderr(File::create(&log)?)
+        .spawn()
+        .context("cannot start the suite")?;
+
+    let mut report = Report {
+        build,
+        filtered: settings.filter.is_some(),
+        ..Report::default()
+    };
+    for line in BufReader::new(suite.stdout.take().context("no pipe")?).lines() {
+        let line = line?;
+        if !line.starts_with('{') {
+            continue;
+        }
+        match serde_json::from_str(&line)? {
+            Message::Row(row) => {
+                if report.rows.last().map(Row::case) != Some(row.case()) {
+                    eprintln!("timed {}", row.case());
+                }
+                report.rows.push(*row);
+            }
+            Message::Growth(growth) => {
+                eprintln!("filled {} of {} bits", growth.sketch, growth.bits);
+                report.growths.push(growth);
+            }
+            Message::Skipped(notice) => _ = report.skipped.insert(notice),
+        }
+    }
+    let status = suite.wait()?;
+    if !status.success() {
+        let log = sh.read_file(log)?;
+        let chatter = |line: &&str| {
+            line.is_empty() || line.starts_with("Benchmarking") || line.starts_with("Warning")
+        };
+        let cause: Vec<&str> = log.lines().filter(|line| !chatter(line)).collect();
+        bail!("the suite failed ({status}):\n{}", cause.join("\n"));
+    }
+    ensure!(
+        settings.scale || !report.rows.is_empty() || !report.skipped.is_empty(),
+        "the filter matches no row; rows are named like split-block-bloom/query/u64/1Mi/batch/scalar"
+    );
+    Ok(report)
+}
