@@ -42,9 +42,11 @@ enum Check {
     IntegerCalls,
     /// No call needs more stack than is promised.
     Stack,
+    /// A filter and HyperLogLog add no more flash than is promised.
+    Flash,
 }
 
-const CHECKS: [(&str, Check); 13] = [
+const CHECKS: [(&str, Check); 14] = [
     (
         "aarch64",
         test(Machine::foreign("aarch64", "arm64"), "neon"),
@@ -69,6 +71,7 @@ const CHECKS: [(&str, Check); 13] = [
     ("firmware", Check::Example),
     ("integer-calls", Check::IntegerCalls),
     ("stack", Check::Stack),
+    ("flash", Check::Flash),
 ];
 
 /// All but those that need `std`.
@@ -120,6 +123,10 @@ impl Check {
                 require_target(sh, CORTEX_M0)
             }
             Self::Stack => require_board(sh, CORTEX_M0),
+            Self::Flash => {
+                require_program(sh, "size", "binutils")?;
+                require_target(sh, CORTEX_M0)
+            }
         }
     }
 
@@ -145,6 +152,7 @@ impl Check {
             Self::Example => cortex_m::check_example(sh),
             Self::IntegerCalls => machine_code::check_integer_calls(sh),
             Self::Stack => cortex_m::check_stack(sh),
+            Self::Flash => cortex_m::check_flash(sh),
         }
     }
 }

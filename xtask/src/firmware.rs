@@ -1,5 +1,6 @@
 //! Builds and runs the bare-metal programs in `benches/firmware`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +12,7 @@ use crate::tools::{require_program, require_target};
 pub const CORTEX_M0: &str = "thumbv6m-none-eabi";
 pub const CORTEX_M4: &str = "thumbv7em-none-eabihf";
 pub const DIRECTORY: &str = "benches/firmware";
+pub const WITH_PEERS: &[&str] = &["--features=peers"];
 
 /// One program, for one target.
 pub struct Program<'a> {
@@ -23,6 +25,36 @@ pub struct Program<'a> {
 pub fn require_board(sh: &Shell, triple: &str) -> Result<()> {
     require_program(sh, "qemu-system-arm", "qemu-system-arm")?;
     require_target(sh, triple)
+}
+
+/// What each contender, named `FAMILY/NAME`, adds to an empty program.
+pub fn added_flash(
+    sh: &Shell,
+    triple: &str,
+    contenders: impl IntoIterator<Item = String>,
+) -> Result<BTreeMap<String, u64>> {
+    let footprint = Program {
+        name: "footprint",
+        triple,
+        flags: WITH_PEERS,
+    };
+    let flash = |contender: &str| -> Result<u64> {
+        let _choice = sh.push_env("FOOTPRINT", contender);
+        let path = footprint.build(sh)?;
+        let sizes = cmd!(sh, "size --format=berkeley {path}").read()?;
+        // The first two numbers are the code with its constants, and the initial values of statics.
+        let numbers = sizes
+            .split_whitespace()
+            .filter_map(|word| word.parse::<u64>().ok());
+        Ok(numbers.take(2).sum())
+    };
+    let empty = flash("nothing")?;
+    let added = |contender: String| {
+        let bytes = flash(&contender)?;
+        ensure!(bytes > empty, "`footprint` does not know {contender}");
+        Ok((contender, bytes - empty))
+    };
+    contenders.into_iter().map(added).collect()
 }
 
 impl Program<'_> {

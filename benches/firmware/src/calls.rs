@@ -7,22 +7,22 @@ use core::hint::black_box;
 
 use sketchbuf::kind::{Distinct, Insert, Kind, Membership, Merge, Stored};
 use sketchbuf::{
-    Bloom, BloomShape, ByteHyperLogLog, Confidence, CountMin, CountMinShape, Error, ExaLogLog,
-    HyperLogLog, LinearCounting, LogLog, MinValue, RunningExaLogLog, RunningHyperLogLog,
+    Bloom, BloomShape, Bounded, ByteHyperLogLog, Confidence, CountMin, CountMinShape, Error,
+    ExaLogLog, HyperLogLog, LinearCounting, LogLog, MinValue, RunningExaLogLog, RunningHyperLogLog,
     ScalableBloom, ScalableShape, Seed, SipHash13, Sketch, SplitBlockBloom, TopK, Window,
     WindowShape,
 };
 
-/// What a call works on.
-#[derive(Clone, Copy, Debug)]
-pub enum Scope {
-    OneKey,
-    More,
+/// The keys that a single-key call chooses from.
+pub struct Keys<'a> {
+    pub number: u32,
+    pub string: &'a [u8],
 }
 
 /// What is done with each call.
 pub trait Caller {
-    fn call<T>(&mut self, sketch: &str, name: &str, scope: Scope, call: impl FnMut() -> T);
+    fn call<T>(&mut self, sketch: &str, name: &str, call: impl FnMut() -> T);
+    fn call_on_key<T>(&mut self, sketch: &str, name: &str, call: impl FnMut(&Keys) -> T);
 }
 
 /// Only makes the calls, so that their code is linked.
@@ -30,12 +30,20 @@ pub struct Link;
 
 impl Caller for Link {
     #[inline(never)]
-    fn call<T>(&mut self, _: &str, _: &str, _: Scope, call: impl FnMut() -> T) {
+    fn call<T>(&mut self, _: &str, _: &str, call: impl FnMut() -> T) {
         black_box(black_box(call)());
+    }
+
+    fn call_on_key<T>(&mut self, sketch: &str, name: &str, mut call: impl FnMut(&Keys) -> T) {
+        let keys = black_box(&Keys {
+            number: 7,
+            string: STRING,
+        });
+        self.call(sketch, name, || call(keys));
     }
 }
 
-const BUFFER_BYTES: usize = 1100;
+const BUFFER_BYTES: usize = 1120;
 const BATCH: usize = 100;
 const SEED: Seed = Seed::new(1);
 const STRING: &[u8] = b"a key of more than sixteen bytes";
@@ -63,14 +71,10 @@ fn two<'a, K>(
 }
 
 fn inserts<K: Insert>(caller: &mut impl Caller, name: &str, sketch: &mut Lent<K>) {
-    let (number, string, numbers) = black_box((7u32, STRING, NUMBERS));
-    caller.call(name, "insert u32", Scope::OneKey, || sketch.insert(number));
-    caller.call(name, "insert bytes", Scope::OneKey, || {
-        sketch.insert(string)
-    });
-    caller.call(name, "insert_all", Scope::More, || {
-        sketch.insert_all(numbers)
-    });
+    let numbers = black_box(NUMBERS);
+    caller.call_on_key(name, "insert u32", |key| sketch.insert(key.number));
+    caller.call_on_key(name, "insert bytes", |key| sketch.insert(key.string));
+    caller.call(name, "insert_all", || sketch.insert_all(numbers));
 }
 
 fn inserts_and_merge<K: Insert + Merge>(
@@ -79,19 +83,15 @@ fn inserts_and_merge<K: Insert + Merge>(
     [ours, theirs]: &mut [Lent<K>; 2],
 ) {
     inserts(caller, name, theirs);
-    caller.call(name, "merge", Scope::More, || ours.merge(theirs));
+    caller.call(name, "merge", || ours.merge(theirs));
 }
 
 fn lookups<K: Membership>(caller: &mut impl Caller, name: &str, filter: &Lent<K>) {
     let mut found = [false; BATCH];
-    let (number, string, numbers, found) = black_box((7u32, STRING, NUMBERS, &mut found[..]));
-    caller.call(name, "contains u32", Scope::OneKey, || {
-        filter.contains(number)
-    });
-    caller.call(name, "contains bytes", Scope::OneKey, || {
-        filter.contains(string)
-    });
-    caller.call(name, "contains_each", Scope::More, || {
+    let (numbers, found) = black_box((NUMBERS, &mut found[..]));
+    caller.call_on_key(name, "contains u32", |key| filter.contains(key.number));
+    caller.call_on_key(name, "contains bytes", |key| filter.contains(key.string));
+    caller.call(name, "contains_each", || {
         filter.contains_each(numbers, found)
     });
 }
@@ -106,7 +106,7 @@ const TABLE_BYTES: usize = 8 + 64 * 4 * 4;
 #[inline(never)]
 pub fn integer_calls(caller: &mut impl Caller) -> Result<(), Error> {
     let buffers = &mut [[0; BUFFER_BYTES]; 2];
-    let (number, string, numbers) = black_box((7u32, STRING, NUMBERS));
+    let numbers = black_box(NUMBERS);
 
     let (name, mut pair) = (
         "SplitBlockBloom",
@@ -114,9 +114,12 @@ pub fn integer_calls(caller: &mut impl Caller) -> Result<(), Error> {
     );
     inserts_and_merge(caller, name, &mut pair);
     lookups(caller, name, &pair[0]);
+    caller.call_on_key(name, "insert pair", |key| {
+        pair[0].insert((key.number, key.number))
+    });
     let mut is_new = [false; BATCH];
     let (strings, is_new) = black_box((&[STRING; BATCH][..], &mut is_new[..]));
-    caller.call(name, "insert_each bytes", Scope::More, || {
+    caller.call(name, "insert_each bytes", || {
         pair[0].insert_each(strings, is_new)
     });
 
@@ -135,12 +138,11 @@ pub fn integer_calls(caller: &mut impl Caller) -> Result<(), Error> {
             ScalableBloom::new(bytes, black_box(SCALABLE?), SEED)
         })?,
     );
-    caller.call(name, "try_insert u32", Scope::OneKey, || {
-        filter.try_insert(number)
+    caller.call_on_key(name, "try_insert u32", |key| filter.try_insert(key.number));
+    caller.call_on_key(name, "try_insert bytes", |key| {
+        filter.try_insert(key.string)
     });
-    caller.call(name, "try_insert_all", Scope::More, || {
-        filter.try_insert_all(numbers)
-    });
+    caller.call(name, "try_insert_all", || filter.try_insert_all(numbers));
     lookups(caller, name, &filter);
 
     let (name, mut pair) = (
@@ -148,18 +150,14 @@ pub fn integer_calls(caller: &mut impl Caller) -> Result<(), Error> {
         two(buffers, 768, |bytes| HyperLogLog::new(bytes, SEED))?,
     );
     inserts_and_merge(caller, name, &mut pair);
-    caller.call(name, "integer_estimate", Scope::More, || {
-        pair[0].integer_estimate()
-    });
+    caller.call(name, "integer_estimate", || pair[0].integer_estimate());
 
     let (name, mut pair) = (
         "ByteHyperLogLog",
         two(buffers, 1024, |bytes| ByteHyperLogLog::new(bytes, SEED))?,
     );
     inserts_and_merge(caller, name, &mut pair);
-    caller.call(name, "integer_estimate", Scope::More, || {
-        pair[0].integer_estimate()
-    });
+    caller.call(name, "integer_estimate", || pair[0].integer_estimate());
 
     inserts_and_merge(
         caller,
@@ -188,28 +186,40 @@ pub fn integer_calls(caller: &mut impl Caller) -> Result<(), Error> {
     inserts_and_merge(caller, name, &mut pair);
     let mut estimates = [0; BATCH];
     let estimates = black_box(&mut estimates[..]);
-    caller.call(name, "frequency u32", Scope::OneKey, || {
-        pair[0].frequency(number)
-    });
-    caller.call(name, "frequency bytes", Scope::OneKey, || {
-        pair[0].frequency(string)
-    });
-    caller.call(name, "frequency_each", Scope::More, || {
+    caller.call_on_key(name, "frequency u32", |key| pair[0].frequency(key.number));
+    caller.call_on_key(name, "frequency bytes", |key| pair[0].frequency(key.string));
+    caller.call(name, "frequency_each", || {
         pair[0].frequency_each(numbers, estimates)
     });
-    caller.call(name, "halve", Scope::More, || pair[0].halve());
+    caller.call_on_key(name, "add u32", |key| {
+        pair[0].add(key.number, key.number.into())
+    });
+    caller.call(name, "halve", || pair[0].halve());
 
     let len = TopK::<u32, _>::bytes_for_capacity(16);
     let (name, [mut top, mut other]) = (
         "TopK",
         two(buffers, len, |bytes| TopK::<u32, _>::new(bytes, SEED))?,
     );
-    caller.call(name, "insert_all", Scope::More, || top.insert_all(numbers));
-    caller.call(name, "insert u32", Scope::OneKey, || top.insert(number));
-    caller.call(name, "frequency_bounds u32", Scope::OneKey, || {
-        top.frequency_bounds(number)
+    caller.call(name, "insert_all", || top.insert_all(numbers));
+    caller.call_on_key(name, "insert u32", |key| top.insert(key.number));
+    caller.call_on_key(name, "frequency_bounds u32", |key| {
+        top.frequency_bounds(key.number)
     });
-    caller.call(name, "merge", Scope::More, || other.merge(&top));
+    caller.call_on_key(name, "add u32", |key| {
+        top.add(key.number, key.number.into())
+    });
+    caller.call(name, "merge", || other.merge(&top));
+
+    type Words<S> = TopK<Bounded<24>, S>;
+    let len = Words::bytes_for_capacity(16);
+    let [mut top, _] = two(buffers, len, |bytes| Words::new(bytes, SEED))?;
+    caller.call_on_key(name, "add bytes", |key| {
+        top.add(key.string, key.number.into())
+    });
+    caller.call_on_key(name, "frequency_bounds bytes", |key| {
+        top.frequency_bounds(key.string)
+    });
 
     let shape = WindowShape::new(60, 2)?;
     let (name, [mut window, _]) = (
@@ -220,27 +230,48 @@ pub fn integer_calls(caller: &mut impl Caller) -> Result<(), Error> {
             })
         })?,
     );
-    caller.call(name, "advance", Scope::More, || {
-        window.advance(number.into())
-    });
+    for now in [0, 60, 120, 180] {
+        caller.call(name, "advance", || window.advance(black_box(now)));
+    }
     inserts(caller, name, &mut window);
     lookups(caller, name, &window);
+
+    let [mut window, _] = two(
+        buffers,
+        shape.bytes_for(MinValue::bytes_for_k(16))?,
+        |bytes| Window::new(bytes, black_box(shape), |bytes| MinValue::new(bytes, SEED)),
+    )?;
+    inserts(caller, "Window of MinValue", &mut window);
+
+    let table = CountMinShape::new(16, 4)?;
+    let [mut window, _] = two(buffers, shape.bytes_for(8 + 16 * 4 * 4)?, |bytes| {
+        Window::new(bytes, black_box(shape), |bytes| {
+            CountMin::new(bytes, black_box(table), SEED)
+        })
+    })?;
+    for now in [0, 60] {
+        window.advance(black_box(now));
+    }
+    let name = "Window of CountMin";
+    inserts(caller, name, &mut window);
+    caller.call_on_key(name, "add bytes", |key| {
+        window.add(key.string, key.number.into())
+    });
+    caller.call_on_key(name, "frequency bytes", |key| window.frequency(key.string));
     Ok(())
 }
 
 fn estimates<K: Distinct>(caller: &mut impl Caller, name: &str, sketch: &mut Lent<K>) {
     (0..5000).for_each(|key: u32| sketch.insert(key));
-    caller.call(name, "estimate and bounds", Scope::More, || {
+    caller.call(name, "estimate and bounds", || {
         sketch.estimate().bounds(Confidence::P95)
     });
 }
 
 fn images<K: Kind + Stored>(caller: &mut impl Caller, name: &str, [sketch, _]: &[Lent<K>; 2]) {
     let mut image = [0; BUFFER_BYTES];
-    caller.call(name, "write_image", Scope::More, || {
-        sketch.write_image(&mut image)
-    });
-    caller.call(name, "open", Scope::More, || {
+    caller.call(name, "write_image", || sketch.write_image(&mut image));
+    caller.call(name, "open", || {
         Sketch::<K, _>::open(&image[..], SEED).map(drop)
     });
 }
@@ -249,23 +280,21 @@ fn images<K: Kind + Stored>(caller: &mut impl Caller, name: &str, [sketch, _]: &
 #[inline(never)]
 pub fn other_calls(caller: &mut impl Caller) -> Result<(), Error> {
     let buffers = &mut [[0; BUFFER_BYTES]; 2];
-    let (string, numbers, rate) = black_box((STRING, NUMBERS, 0.01));
+    let (numbers, rate) = black_box((NUMBERS, 0.01));
 
     let (name, mut pair) = (
         "SplitBlockBloom",
         two(buffers, 1024, |bytes| SplitBlockBloom::new(bytes, SEED))?,
     );
     pair[0].insert_all(numbers);
-    caller.call(name, "bytes_for_rate", Scope::More, || {
+    caller.call(name, "bytes_for_rate", || {
         SplitBlockBloom::bytes_for_rate(100, rate)
     });
-    caller.call(name, "false_positive_rate", Scope::More, || {
+    caller.call(name, "false_positive_rate", || {
         pair[0].false_positive_rate()
     });
     images(caller, name, &pair);
-    caller.call("Bloom", "for_rate", Scope::More, || {
-        BloomShape::for_rate(100, rate)
-    });
+    caller.call("Bloom", "for_rate", || BloomShape::for_rate(100, rate));
 
     let (name, mut pair) = (
         "HyperLogLog",
@@ -282,7 +311,7 @@ pub fn other_calls(caller: &mut impl Caller) -> Result<(), Error> {
     );
     estimates(caller, name, &mut pair[0]);
     pair[1].insert_all(numbers);
-    caller.call(name, "overlap", Scope::More, || pair[0].overlap(&pair[1]));
+    caller.call(name, "overlap", || pair[0].overlap(&pair[1]));
     images(caller, name, &pair);
 
     estimates(
@@ -311,9 +340,35 @@ pub fn other_calls(caller: &mut impl Caller) -> Result<(), Error> {
         &mut two(buffers, 1032, |bytes| RunningExaLogLog::new(bytes, SEED))?[0],
     );
 
-    let seed = black_box(SEED.with_hash::<SipHash13>());
-    caller.call("SipHash13", "hash bytes", Scope::OneKey, || {
-        seed.hash(string).value()
+    let [table, _] = two(buffers, TABLE_BYTES, |bytes| {
+        CountMin::new(bytes, black_box(TABLE?), SEED)
+    })?;
+    caller.call_on_key("CountMin", "frequency_bounds u32", |key| {
+        table.frequency_bounds(key.number)
     });
+
+    let (name, seed) = ("SipHash13", SEED.with_hash::<SipHash13>());
+    let mut filter = SplitBlockBloom::new(black_box(&mut buffers[0][..1024]), black_box(seed))?;
+    caller.call_on_key(name, "insert u32", |key| filter.insert(key.number));
+    caller.call_on_key(name, "insert bytes", |key| filter.insert(key.string));
+    Ok(())
+}
+
+/// Filters of over 2^16 bits, whose places take longer arithmetic on Cortex-M0.
+#[inline(never)]
+pub fn large_calls(caller: &mut impl Caller) -> Result<(), Error> {
+    const LEN: usize = 8400;
+    let buffer = &mut [0; LEN][..];
+    let shape = black_box(BloomShape::new(LEN, 7)?);
+    let mut filter = Bloom::new(black_box(&mut *buffer), shape, SEED)?;
+    inserts(caller, "large Bloom", &mut filter);
+    lookups(caller, "large Bloom", &filter);
+
+    let (name, shape) = ("large ScalableBloom", ScalableShape::new(4900, 9)?);
+    let mut filter = ScalableBloom::new(black_box(buffer), black_box(shape), SEED)?;
+    caller.call_on_key(name, "try_insert bytes", |key| {
+        filter.try_insert(key.string)
+    });
+    lookups(caller, name, &filter);
     Ok(())
 }

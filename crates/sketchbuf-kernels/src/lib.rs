@@ -29,5 +29,5 @@ pub mod top_k;
 
 pub use chunk::{CHUNK, Chunk, HOSTED};
 pub use lanes::{Block, Bytes, Kernel, Lanes, Runner, Vector, Words, each_byte};
-pub use scalar::Scalar;
+pub use scalar::{Scalar, frugal, narrow};
 pub use strings::{OneString, SteppedStrings, Strings};

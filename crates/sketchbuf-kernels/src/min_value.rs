@@ -20,7 +20,9 @@ use core::{iter, mem, slice};
 pub(crate) use stored::heapsort;
 pub use stored::{Trimming, repair};
 
-use crate::{Chunk, Kernel, Lanes};
+use crate::frugal::{fill, keep_shape, rare};
+use crate::narrow::{NARROW, long_division, shl};
+use crate::{Chunk, Kernel, Lanes, Words};
 
 /// The threshold of a table that has dropped nothing.
 pub const NO_THRESHOLD: u64 = u64::MAX >> 1;
@@ -53,20 +55,26 @@ impl Scale {
     const FRACTION_BITS: u32 = 35;
 
     /// For `2k` slots and a threshold of at least 1.
+    #[inline(always)]
     pub const fn new(k: usize, threshold: u64) -> Self {
         let (margin, shift) = (k / 16, (threshold | 1).leading_zeros());
-        let homes = (2 * k - margin) as u64;
+        let (homes, tops) = ((2 * k - margin) as u64, (shl(threshold, shift) >> 32) + 1);
+        let factor = if NARROW {
+            long_division(homes, Self::FRACTION_BITS, tops)
+        } else {
+            (homes << Self::FRACTION_BITS) / tops
+        };
         Self {
             threshold,
             shift,
-            factor: ((homes << Self::FRACTION_BITS) / ((threshold << shift >> 32) + 1)) as u32,
+            factor: factor as u32,
             margin: margin as u32,
         }
     }
 
     #[inline(always)]
     fn home(self, sample: u64) -> usize {
-        let scaled = (sample.wrapping_shl(self.shift) >> 32) * u64::from(self.factor);
+        let scaled = (shl(sample, self.shift) >> 32).mul_halves(self.factor.into());
         self.margin as usize + (scaled >> Self::FRACTION_BITS) as usize
     }
 }
@@ -216,7 +224,8 @@ impl<'a> Table<'a> {
         let Some(up_to_home) = self.slots.get_mut(..=self.scale.home(sample)) else {
             return;
         };
-        let is_new = if has_margin || up_to_home.iter().rev().any(|&slot| slot == EMPTY) {
+        let mut from_home = up_to_home.iter().rev().inspect(|_| keep_shape());
+        let is_new = if has_margin || from_home.any(|&slot| slot == EMPTY) {
             shift_in(up_to_home.iter_mut().rev(), sample, |sample| sample)
         } else {
             shift_in(self.slots.iter_mut(), sample, u64::wrapping_neg)
@@ -229,10 +238,15 @@ impl<'a> Table<'a> {
     }
 
     /// Drops all but the `k` smallest samples.
-    #[inline(never)]
+    #[inline(always)]
     pub fn trim(&mut self) {
-        let (count, threshold) = self.pack();
-        self.spread(count, threshold);
+        rare(
+            #[inline(always)]
+            || {
+                let (count, threshold) = self.pack();
+                self.spread(count, threshold);
+            },
+        );
     }
 
     /// Becomes the `k` smallest of the samples below both thresholds that `keep` takes, given
@@ -262,9 +276,11 @@ impl<'a> Table<'a> {
 
     /// Moves the `k` smallest samples to the front and empties the rest. Returns their number and
     /// their threshold.
+    #[inline(always)]
     fn pack(&mut self) -> (usize, u64) {
         let (k, mut count) = (self.slots.len() / 2, 0);
         for place in 0..self.slots.len() {
+            keep_shape();
             let slot = self.slots[place];
             if let Some(to) = self.slots.get_mut(count) {
                 *to = slot;
@@ -273,24 +289,30 @@ impl<'a> Table<'a> {
         }
         let rest = self.slots.get_mut(count.min(k)..).unwrap_or_default();
         let next = rest.first().filter(|_| count > k).map(read);
-        rest.fill(EMPTY);
+        fill(rest, EMPTY);
         (count.min(k), next.unwrap_or(self.scale.threshold))
     }
 
     /// Moves `count` samples from the front to their places under a new threshold.
+    #[inline(always)]
     fn spread(&mut self, count: usize, threshold: u64) {
         let scale = Scale::new(self.slots.len() / 2, threshold);
+        *self.scale = scale;
+        *self.gap = (NO_THRESHOLD - threshold).to_le_bytes();
+        *self.count = (count as u64).to_le_bytes();
         let mut place = self.slots.len();
         for rank in (0..count.min(place)).rev() {
-            let slot = mem::take(&mut self.slots[rank]);
+            let Some(from) = self.slots.get_mut(rank) else {
+                break;
+            };
+            let slot = *from;
+            keep_shape();
+            *from = EMPTY;
             place = place_of(scale.home(read(&slot)), rank, place);
             if let Some(to) = self.slots.get_mut(place) {
                 *to = slot;
             }
         }
-        *self.scale = scale;
-        *self.gap = (NO_THRESHOLD - threshold).to_le_bytes();
-        *self.count = (count as u64).to_le_bytes();
     }
 }
 
@@ -304,6 +326,7 @@ fn shift_in<'a>(
 ) -> bool {
     let mut carried = order(sample);
     for slot in slots {
+        keep_shape();
         let found = order(read(slot));
         if found == carried {
             return false;

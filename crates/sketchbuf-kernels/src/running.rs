@@ -5,6 +5,8 @@ use core::marker::PhantomData;
 
 use crate::floor::{Floor, Levels};
 use crate::hll::index_of;
+use crate::narrow::{self, NARROW};
+use crate::scalar::soft_float;
 use crate::{CHUNK, Chunk, Kernel, Lanes};
 
 /// The chance that a new hash changes an empty register, which is the unit's reciprocal.
@@ -42,10 +44,11 @@ impl Martingale {
             .sum()
     }
 
-    /// Inserts one hash into `2^precision` registers.
+    /// Inserts one hash into `2^precision` registers, with the fields where they are kept: the
+    /// estimate in little-endian bytes. Most hashes change neither.
     #[inline(always)]
     pub fn insert<C: Chances>(
-        &mut self,
+        (estimate, spent): (&mut [u8; 8], &mut u64),
         bytes: &mut [u8],
         precision: u8,
         floor: &mut Floor,
@@ -53,19 +56,32 @@ impl Martingale {
     ) {
         let [old, new] = update::<C>(bytes, precision, hash);
         if new != old {
-            self.count::<C>(precision, old, new);
+            let worth = spend::<C>(spent, precision, old, new);
+            *estimate = sum(f64::from_le_bytes(*estimate), worth).to_le_bytes();
             floor.note_insert::<C>(bytes, hash);
         }
     }
+}
 
-    /// Counts a key that changed a register.
-    #[inline(always)]
-    fn count<C: Chances>(&mut self, precision: u8, old: u32, new: u32) {
-        let all = CERTAIN.wrapping_shl(precision.into());
-        self.estimate += all as f64 / all.wrapping_sub(self.spent) as f64;
-        self.spent = self
-            .spent
-            .wrapping_add(C::chance(old).wrapping_sub(C::chance(new)));
+/// Takes a register's change from the chances, and returns how many keys it stands for.
+#[inline(always)]
+fn spend<C: Chances>(spent: &mut u64, precision: u8, old: u32, new: u32) -> f64 {
+    let all = narrow::shl(CERTAIN, precision.into());
+    let left = all.wrapping_sub(*spent);
+    *spent = spent.wrapping_add(C::chance(old).wrapping_sub(C::chance(new)));
+    if NARROW {
+        soft_float::power_of_two_over(CERTAIN.ilog2() + u32::from(precision), left)
+    } else {
+        all as f64 / left as f64
+    }
+}
+
+#[inline(always)]
+fn sum(estimate: f64, worth: f64) -> f64 {
+    if NARROW {
+        soft_float::add(estimate, worth)
+    } else {
+        estimate + worth
     }
 }
 
@@ -110,7 +126,8 @@ impl<C: Chances> Kernel for Insert<'_, C> {
         }
         for &change in self.chunk.places.iter().take(changes) {
             let (old, new) = ((change >> 32) as u32, change as u32);
-            self.martingale.count::<C>(self.precision, old, new);
+            let worth = spend::<C>(&mut self.martingale.spent, self.precision, old, new);
+            self.martingale.estimate = sum(self.martingale.estimate, worth);
         }
         self.martingale
     }

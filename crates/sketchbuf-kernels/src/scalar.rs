@@ -1,7 +1,9 @@
 //! The backend that needs no vectors: one lane in an ordinary register.
 
 mod by_word;
-mod narrow;
+pub mod frugal;
+pub mod narrow;
+pub(crate) mod soft_float;
 
 use narrow::NARROW;
 
@@ -122,10 +124,10 @@ impl Words for u64 {
     }
     #[inline(always)]
     fn zeros_on_top(self) -> Self {
-        if NARROW {
-            narrow::zeros_on_top(self).into()
-        } else {
+        if HOSTED {
             self.leading_zeros().into()
+        } else {
+            narrow::zeros_on_top(self).into()
         }
     }
     #[inline(always)]
@@ -148,11 +150,7 @@ impl Words for u64 {
     }
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        if NARROW {
-            narrow::mul(self, other)
-        } else {
-            self.wrapping_mul(other)
-        }
+        narrow::mul(self, other)
     }
     #[inline(always)]
     fn mul_wide(self, other: Self) -> (Self, Self) {
@@ -164,16 +162,10 @@ impl Words for u64 {
     }
     #[inline(always)]
     fn scale(self, range: u64) -> Self {
-        // Out of line, to spare the registers and the flash of the usual case.
-        #[cold]
-        #[inline(never)]
-        fn to_long_range(word: u64, range: u64) -> u64 {
-            word.mul_wide(range).1
-        }
-        match u16::try_from(range) {
-            _ if !NARROW => self.mul_wide(range).1,
-            Ok(range) => narrow::scale(self, range),
-            Err(_) => to_long_range(self, range),
+        if NARROW {
+            narrow::scale(self, range)
+        } else {
+            self.mul_wide(range).1
         }
     }
 }

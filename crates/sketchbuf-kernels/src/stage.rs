@@ -2,6 +2,7 @@
 //! counted, and that most keys miss.
 
 use crate::bloom::{bit_count, get_bit, set_bit};
+use crate::frugal::keep_shape;
 use crate::probes::Probes;
 use crate::{CHUNK, Chunk, Kernel, Lanes};
 
@@ -11,6 +12,7 @@ pub fn insert(bits: &mut [u8], probes: u8, hash: u64) -> u32 {
     let mut places = Probes::new(hash, bit_count(bits));
     let mut were_clear = 0;
     for _ in 0..probes {
+        keep_shape();
         were_clear += !set_bit(bits, places.next_place()) & 1;
     }
     were_clear

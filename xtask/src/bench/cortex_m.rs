@@ -5,16 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
 use super::table::markdown;
-use crate::firmware::{Program, require_board};
+use crate::firmware::{Program, WITH_PEERS, added_flash, require_board};
 use crate::tools::require_program;
 
-const WITH_PEERS: &[&str] = &["--features=peers"];
 /// The keys of the rows that leave hashing out.
 const UNHASHED: &str = "hashes";
-const OUR_HASH: &str = "Mix64";
 
 /// A line from the program `counts`.
 #[derive(Deserialize)]
@@ -23,6 +21,7 @@ struct Count {
     name: String,
     ours: bool,
     hash: String,
+    hash_bits: u8,
     op: String,
     keys: String,
     /// Over all the calls.
@@ -44,6 +43,7 @@ impl Count {
         Figures {
             name: self.name.clone(),
             hash: self.hash.clone(),
+            hash_bits: self.hash_bits,
             instructions: self.instructions / self.calls,
             stack_bytes: self.stack_bytes,
             flash_bytes: flash[&self.contender()],
@@ -55,6 +55,7 @@ impl Count {
 struct Figures {
     name: String,
     hash: String,
+    hash_bits: u8,
     /// The mean for one call.
     instructions: f64,
     stack_bytes: u32,
@@ -85,9 +86,10 @@ impl Row {
         self.peer_instructions / self.instructions
     }
 
-    fn ratio_without_our_hash(&self) -> f64 {
-        let peer = self.peers.iter().find(|peer| peer.hash != OUR_HASH);
-        peer.map_or(f64::NAN, |peer| peer.instructions / self.instructions)
+    /// The fewest instructions of a peer whose hash would also do for a large sketch.
+    fn peer_on_64_bits(&self) -> f64 {
+        let peer = self.peers.iter().find(|peer| peer.hash_bits == 64);
+        peer.map_or(f64::NAN, |peer| peer.instructions)
     }
 
     /// Filter inserts and queries, HyperLogLog inserts and Count-Min adds, hashing included.
@@ -99,12 +101,12 @@ impl Row {
 pub fn run(sh: &Shell, triple: &str, filter: Option<&str>, json: Option<&Path>) -> Result<()> {
     require_board(sh, triple)?;
     require_program(sh, "size", "binutils")?;
-    let program = |name| Program {
-        name,
+    let program = Program {
+        name: "counts",
         triple,
         flags: WITH_PEERS,
     };
-    let counts: Vec<Count> = program("counts").records(sh)?;
+    let counts: Vec<Count> = program.records(sh)?;
     let is_chosen =
         |count: &&Count| count.ours && filter.is_none_or(|part| count.name.contains(part));
     let chosen = Vec::from_iter(counts.iter().filter(is_chosen));
@@ -117,8 +119,8 @@ pub fn run(sh: &Shell, triple: &str, filter: Option<&str>, json: Option<&Path>) 
         .filter(|count| chosen.iter().any(|ours| ours.family == count.family));
     let flash = added_flash(
         sh,
-        &program("footprint"),
-        needed.map(Count::contender).collect(),
+        triple,
+        BTreeSet::from_iter(needed.map(Count::contender)),
     )?;
     let rows = chosen.iter().map(|ours| row(triple, ours, &counts, &flash));
     let mut rows = rows.collect::<Result<Vec<Row>>>()?;
@@ -128,9 +130,9 @@ pub fn run(sh: &Shell, triple: &str, filter: Option<&str>, json: Option<&Path>) 
     println!("{}\n{}", counts_table(&rows), flash_table(&flash));
     if filter.is_none() {
         println!(
-            "Geometric mean of inserts and filter queries, hashing included: {:.2}x, or {:.2}x if no peer is lent {OUR_HASH}.",
+            "Geometric mean of inserts and filter queries, hashing included: {:.2}x, or {:.2}x over peers on 64-bit hashes.",
             mean(&rows, Row::ratio),
-            mean(&rows, Row::ratio_without_our_hash)
+            mean(&rows, |row| row.peer_on_64_bits() / row.instructions)
         );
     }
     if let Some(path) = json {
@@ -164,31 +166,6 @@ fn row(triple: &str, ours: &Count, counts: &[Count], flash: &BTreeMap<String, u6
     })
 }
 
-/// What each contender adds to an empty program.
-fn added_flash(
-    sh: &Shell,
-    footprint: &Program,
-    contenders: BTreeSet<String>,
-) -> Result<BTreeMap<String, u64>> {
-    let flash = |contender: &str| -> Result<u64> {
-        let _choice = sh.push_env("FOOTPRINT", contender);
-        let path = footprint.build(sh)?;
-        let sizes = cmd!(sh, "size --format=berkeley {path}").read()?;
-        // The first two numbers are the code with its constants, and the initial values of statics.
-        let numbers = sizes
-            .split_whitespace()
-            .filter_map(|word| word.parse::<u64>().ok());
-        Ok(numbers.take(2).sum())
-    };
-    let empty = flash("nothing")?;
-    let added = |contender: String| {
-        let bytes = flash(&contender)?;
-        ensure!(bytes > empty, "`footprint` does not know {contender}");
-        Ok((contender, bytes - empty))
-    };
-    contenders.into_iter().map(added).collect()
-}
-
 /// Each sketch weighs the same, and the two HyperLogLogs share one weight.
 fn mean(rows: &[Row], ratio: fn(&Row) -> f64) -> f64 {
     let average = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
@@ -210,6 +187,7 @@ fn counts_table(rows: &[Row]) -> String {
         "peer instructions",
         "ratio",
         "peer",
+        "on 64-bit hashes",
         "stack",
         "peer stack",
     ];
@@ -222,6 +200,7 @@ fn counts_table(rows: &[Row]) -> String {
             format!("{:.0}", row.peer_instructions),
             format!("{:.2}x", row.ratio()),
             row.peer.clone(),
+            format!("{:.0}", row.peer_on_64_bits()),
             row.stack_bytes.to_string(),
             row.peers[0].stack_bytes.to_string(),
         ]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use xshell::{Shell, cmd};
 
-use crate::firmware::{CORTEX_M0, CORTEX_M4, DIRECTORY, Program};
+use crate::firmware::{CORTEX_M0, CORTEX_M4, DIRECTORY, Program, added_flash};
 
 pub const BOARDS: [&str; 2] = [CORTEX_M0, CORTEX_M4];
 
@@ -33,34 +33,27 @@ pub fn check_example(sh: &Shell) -> Result<String> {
 struct Depth {
     sketch: String,
     call: String,
-    scope: Scope,
+    one_key: bool,
     bytes: u32,
 }
 
-#[derive(Deserialize)]
-enum Scope {
-    OneKey,
-    More,
-}
-
-/// On one key these do more than touch its cells, and take more stack.
-const INVOLVED: [&str; 7] = [
-    "ScalableBloom",
-    "MinValue",
-    "TopK",
-    "Window",
-    "RunningHyperLogLog",
-    "RunningExaLogLog",
-    "SipHash13",
+/// The single-key calls that miss the limit, with what they take: a sketch, and the end of the
+/// calls' names. docs/firmware.md gives the causes.
+const DEEPER: [(&str, &str, u32); 2] = [
+    ("CountMin", "frequency_bounds u32", 204),
+    ("large ScalableBloom", "bytes", 132),
 ];
 
 impl Depth {
     /// The bytes that docs/firmware.md promises.
     fn limit(&self) -> u32 {
-        match self.scope {
-            Scope::OneKey if INVOLVED.contains(&self.sketch.as_str()) => 384,
-            Scope::OneKey => 128,
-            Scope::More => 1024,
+        let is_ours = |(sketch, call, _): &&(&str, &str, u32)| {
+            *sketch == self.sketch && self.call.ends_with(call)
+        };
+        match DEEPER.iter().find(is_ours) {
+            _ if !self.one_key => 1024,
+            Some(&(.., bytes)) => bytes,
+            None => 128,
         }
     }
 }
@@ -78,30 +71,51 @@ pub fn check_stack(sh: &Shell) -> Result<String> {
             .records(sh)?,
         );
     }
+    let too_deep = depths.iter().filter(|depth| depth.bytes > depth.limit());
+    let too_deep = Vec::from_iter(too_deep.map(|depth| {
+        let Depth {
+            sketch,
+            call,
+            bytes,
+            ..
+        } = depth;
+        format!(
+            "{sketch}'s {call} takes {bytes} bytes of stack, over {}",
+            depth.limit()
+        )
+    }));
+    ensure!(too_deep.is_empty(), "{}", too_deep.join("\n"));
     let mut deepest = BTreeMap::new();
-    for depth @ Depth {
-        sketch,
-        call,
-        bytes,
-        ..
-    } in &depths
-    {
-        let limit = depth.limit();
-        ensure!(
-            *bytes <= limit,
-            "{sketch}'s {call} takes {bytes} bytes of stack, over {limit}"
-        );
-        let most = deepest.entry(limit).or_insert(0);
-        *most = depth.bytes.max(*most);
+    for depth in &depths {
+        let (calls, most) = deepest.entry(depth.limit()).or_insert((0, 0));
+        (*calls, *most) = (*calls + 1, depth.bytes.max(*most));
     }
-    let deepest = Vec::from_iter(
-        deepest
-            .iter()
-            .map(|(limit, most)| format!("{most} of {limit}")),
-    );
+    let deepest = deepest
+        .iter()
+        .map(|(limit, (calls, most))| format!("{most} of {limit} ({calls})"));
     Ok(format!(
-        "{} calls take at most {} bytes",
-        depths.len(),
-        deepest.join(", ")
+        "deepest bytes (calls): {}",
+        Vec::from_iter(deepest).join(", ")
     ))
+}
+
+/// The bytes of flash that docs/firmware.md promises on Cortex-M0.
+const FLASH_LIMITS: [(&str, u64); 3] = [
+    ("filter/split-block-bloom", 1200),
+    ("distinct/hyperloglog", 3000),
+    ("distinct/byte-hyperloglog", 3000),
+];
+
+pub fn check_flash(sh: &Shell) -> Result<String> {
+    let flash = added_flash(sh, CORTEX_M0, FLASH_LIMITS.map(|(name, _)| name.into()))?;
+    let mut figures = Vec::new();
+    for (name, limit) in FLASH_LIMITS {
+        let bytes = flash[name];
+        ensure!(
+            bytes <= limit,
+            "{name} adds {bytes} bytes of flash, over {limit}"
+        );
+        figures.push(format!("{name} {bytes} of {limit}"));
+    }
+    Ok(format!("bytes: {}", figures.join(", ")))
 }

@@ -1,4 +1,4 @@
-//! The stack of each of the `other_calls`.
+//! The stack of each of the `other_calls` and `large_calls`.
 #![no_std]
 #![no_main]
 
@@ -8,5 +8,6 @@ use sketchbuf_firmware_benches::{calls, depth, meter};
 #[cortex_m_rt::entry]
 fn main() -> ! {
     calls::other_calls(&mut depth::Measure).expect("the sizes suit");
+    calls::large_calls(&mut depth::Measure).expect("the sizes suit");
     meter::exit()
 }

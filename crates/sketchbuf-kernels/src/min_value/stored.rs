@@ -1,6 +1,7 @@
 //! A table on its way to storage, and back from a crash.
 
 use super::{EMPTY, MAX_K, NO_THRESHOLD, Samples, Scale, Table, Word, read, validate};
+use crate::frugal::swap;
 
 /// One for each power of two up to twice the most slots.
 const LEVELS: usize = MAX_K.ilog2() as usize + 3;
@@ -131,23 +132,30 @@ pub fn repair(state: &mut [u8]) {
 }
 
 /// The library's sort would bring a panic path and kilobytes of code into firmware.
-pub(crate) fn heapsort(mut slots: &mut [Word]) {
-    for root in (0..slots.len() / 2).rev() {
-        sink(slots, root);
-    }
-    while let [largest, .., last] = slots {
-        core::mem::swap(largest, last);
-        slots = slots.split_last_mut().map_or(&mut [], |(_, heap)| heap);
-        sink(slots, 0);
+#[inline(always)]
+pub(crate) fn heapsort(mut heap: &mut [Word]) {
+    // The roots from this one on are heaps already.
+    let mut root = heap.len() / 2;
+    while let [largest, .., last] = heap {
+        if root > 0 {
+            root -= 1;
+        } else {
+            swap(largest, last);
+            heap = heap.split_last_mut().map_or(&mut [], |(_, heap)| heap);
+        }
+        sink(heap, root);
     }
 }
 
+#[inline(always)]
 fn sink(heap: &mut [Word], mut at: usize) {
     loop {
-        let value = |at: usize| heap.get(at).map(read);
-        let child = 2 * at + 1 + usize::from(value(2 * at + 2) > value(2 * at + 1));
+        let mut child = 2 * at + 1;
+        if let Some([left, right, ..]) = heap.get(child..) {
+            child += usize::from(read(right) > read(left));
+        }
         match heap.get_disjoint_mut([at, child]) {
-            Ok([above, below]) if read(above) < read(below) => core::mem::swap(above, below),
+            Ok([above, below]) if read(above) < read(below) => swap(above, below),
             _ => return,
         }
         at = child;

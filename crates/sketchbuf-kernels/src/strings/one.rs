@@ -1,10 +1,11 @@
 //! Reading one string.
 
 use super::{Strings, first_bytes, short_word};
+use crate::frugal::keep_shape;
 use crate::{HOSTED, Lanes};
 
 /// One string, which branches on its length.
-pub struct OneString<'a>(&'a [u8]);
+pub struct OneString<'a>(pub(crate) &'a [u8]);
 
 impl<'a, L: Lanes<Words = u64>> Strings<'a, L> for OneString<'a> {
     #[inline(always)]
@@ -27,7 +28,10 @@ impl<'a, L: Lanes<Words = u64>> Strings<'a, L> for OneString<'a> {
         let rest = self.0.get(offset..).unwrap_or_default();
         if !HOSTED && rest.len() < 16 {
             // On firmware the ways below are long shifts, which cost more flash and stack.
-            let push = |words: u128, &byte| words << 8 | u128::from(byte);
+            let push = |words: u128, &byte| {
+                keep_shape();
+                words << 8 | u128::from(byte)
+            };
             let words = rest.iter().rfold(0, push);
             [words as u64, (words >> 64) as u64]
         } else if rest.len() >= 16 {

@@ -5,6 +5,9 @@
 //! that strangers seldom touch an entry. Nothing is removed: the index is built afresh when entries
 //! are dropped, oldest first, which gives the heavy keys their home slots.
 
+use crate::Words;
+use crate::frugal::keep_shape;
+
 pub(super) type Slot = [u8; 4];
 
 /// With two, a new key meets a stranger in its home slot so often that the mispredicted branches
@@ -28,7 +31,7 @@ pub(super) struct Place {
 
 #[inline(always)]
 fn home(index: &[Slot], limit: u32, hash: u32) -> Place {
-    let product = u64::from(hash) * index.len() as u64;
+    let product = u64::from(hash).mul_halves(index.len() as u64);
     Place {
         slot: (product >> 32) as usize,
         tag: product as u32 & limit.wrapping_neg() | limit,
@@ -53,6 +56,7 @@ pub(super) fn search(
 ) -> Option<Found> {
     let mut place = home(index, limit, hash);
     loop {
+        keep_shape();
         let slot = *index.get(place.slot)?;
         let number = u32::from_le_bytes(slot) ^ place.tag;
         if number < limit && is_it(number as usize) {

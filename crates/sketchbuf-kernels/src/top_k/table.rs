@@ -1,9 +1,12 @@
 //! Changing a state.
 
+use core::iter;
+
 use super::index::{self, Found, Slot};
-use super::view::read_words;
 use super::{Entry, Label, Layout, View, Whole, Width, Word, entry, short_hash};
+use crate::frugal::{copy, fill, keep_shape, rare};
 use crate::min_value::heapsort;
+use crate::narrow::NARROW;
 use crate::{CHUNK, HOSTED};
 
 /// A valid state to change.
@@ -11,43 +14,89 @@ pub struct Table<'a, W> {
     layout: Layout<W>,
     index: &'a mut [Slot],
     entries: &'a mut [u8],
-    total: u64,
-    floor: u64,
-    len: usize,
+    /// The total, the floor and the number of entries.
+    words: &'a mut [Word; 3],
 }
 
-impl<W: Width> Table<'_, W> {
-    /// Runs `change` on a state, whose last three words stay in registers meanwhile.
+const TOTAL: usize = 0;
+const FLOOR: usize = 1;
+const LEN: usize = 2;
+
+impl<'a, W: Width> Table<'a, W> {
+    /// `None` if the state is shorter than its layout.
     #[inline(always)]
-    pub fn change(state: &mut [u8], layout: Layout<W>, change: impl FnOnce(&mut Table<'_, W>)) {
-        let parts = (state.split_last_chunk_mut()).and_then(|(rest, words)| {
-            Some((rest.split_at_mut_checked(layout.index_bytes())?, words))
-        });
-        let Some(((index, entries), words)) = parts else {
-            return;
-        };
-        let [total, floor, len] = read_words(words);
-        let mut table = Table {
+    pub fn new(state: &'a mut [u8], layout: Layout<W>) -> Option<Self> {
+        let (rest, words) = state.split_last_chunk_mut::<24>()?;
+        let (index, entries) = rest.split_at_mut_checked(layout.index_bytes())?;
+        Some(Self {
             layout,
             index: index.as_chunks_mut().0,
             entries,
-            total,
-            floor,
-            len: len as usize,
-        };
-        change(&mut table);
-        words[..8].copy_from_slice(&table.total.to_le_bytes());
-        words[8..16].copy_from_slice(&table.floor.to_le_bytes());
-        words[16..].copy_from_slice(&(table.len as u64).to_le_bytes());
+            words: words.as_chunks_mut().0.first_chunk_mut()?,
+        })
     }
 
-    /// Counts a key `weight` times.
+    /// Runs `change` on a state, whose last three words stay in registers meanwhile.
     #[inline(always)]
-    pub fn add(&mut self, hash: u32, key: impl Label, weight: u64) {
-        if weight != 0 {
-            self.total = self.total.saturating_add(weight);
-            self.credit(hash, key, weight, 0);
+    pub fn change(state: &'a mut [u8], layout: Layout<W>, change: impl FnOnce(&mut Table<'_, W>)) {
+        if let Some(Self {
+            layout,
+            index,
+            entries,
+            words: stored,
+        }) = Self::new(state, layout)
+        {
+            let words = &mut { *stored };
+            change(&mut Table {
+                layout,
+                index,
+                entries,
+                words,
+            });
+            *stored = *words;
         }
+    }
+
+    #[inline(always)]
+    fn get(&self, word: usize) -> u64 {
+        u64::from_le_bytes(self.words[word])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, word: usize, value: u64) {
+        self.words[word] = value.to_le_bytes();
+    }
+
+    #[inline(always)]
+    fn raise(&mut self, word: usize, by: u64) {
+        self.set(word, self.get(word).saturating_add(by));
+    }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.get(LEN) as usize
+    }
+
+    /// Counts a key `weight` times, and tells whether that filled the table. If so, the next call
+    /// must be [`make_room`](Self::make_room).
+    #[must_use]
+    #[inline(always)]
+    pub fn add(&mut self, hash: u32, key: impl Label, weight: u64) -> bool {
+        self.raise(TOTAL, weight);
+        weight != 0 && self.credit(hash, key, weight, 0)
+    }
+
+    /// Drops the light entries of a full table.
+    #[inline(always)]
+    pub fn make_room(&mut self) {
+        let (layout, floor) = (self.layout, self.get(FLOOR));
+        let (index, entries) = (&mut *self.index, &mut *self.entries);
+        let (floor, len) = rare(
+            #[inline(always)]
+            move || drop_light(index, entries, layout, floor),
+        );
+        self.set(FLOOR, floor);
+        self.set(LEN, len as u64);
     }
 
     /// Does what [`add`](Self::add) would for each hash in turn, with the key and the weight that
@@ -73,7 +122,10 @@ impl<W: Width> Table<'_, W> {
     fn add_some<K: Label>(&mut self, hashes: &[u64], item: impl Fn(usize) -> (K, u64)) -> usize {
         const { assert!(CHUNK <= 256, "a position fits in a byte") };
         let (mut hits, mut others) = ([0u32; CHUNK], [0u8; CHUNK]);
-        let (limit, room) = (self.layout.number_limit, self.layout.capacity() - self.len);
+        let (limit, room) = (
+            self.layout.number_limit,
+            self.layout.capacity() - self.len(),
+        );
         let (mut hit_count, mut other_count) = (0, 0);
         for (at, &hash) in hashes.iter().enumerate() {
             let number = index::guess(self.index, limit, short_hash(hash));
@@ -96,7 +148,7 @@ impl<W: Width> Table<'_, W> {
                 break;
             }
             entry::set_count(bytes, entry.count.saturating_add(weight));
-            self.total = self.total.saturating_add(weight);
+            self.raise(TOTAL, weight);
         }
         // A key that only shares an entry's tag ends the run, as one of the others.
         let (other_count, end) = impostor.map_or((other_count, end), |at| {
@@ -106,7 +158,9 @@ impl<W: Width> Table<'_, W> {
         });
         for &at in others.iter().take(other_count) {
             let (key, weight) = item(at.into());
-            self.add(short_hash(hashes[usize::from(at)]), key, weight);
+            if self.add(short_hash(hashes[usize::from(at)]), key, weight) {
+                self.make_room();
+            }
         }
         end
     }
@@ -115,23 +169,27 @@ impl<W: Width> Table<'_, W> {
     /// floor; then each of their entries corrects that for its own.
     #[inline(always)]
     pub fn merge(&mut self, theirs: View<'_, W>) {
-        self.total = self.total.saturating_add(theirs.total);
-        self.floor = self.floor.saturating_add(theirs.floor);
+        self.raise(TOTAL, theirs.total);
+        self.raise(FLOOR, theirs.floor);
+        let len = self.len();
         let ours = self.entries.chunks_exact_mut(self.layout.entry_bytes());
-        for bytes in ours.take(self.len) {
+        for bytes in ours.take(len) {
             entry::update(bytes, |count, missed| {
                 (count, missed.saturating_add(theirs.floor))
             });
         }
         for entry in theirs.entries() {
             let refund = theirs.floor.saturating_sub(entry.missed);
-            self.credit(entry.hash, Whole(entry.key), entry.count, refund);
+            if self.credit(entry.hash, Whole(entry.key), entry.count, refund) {
+                self.make_room();
+            }
         }
     }
 
-    /// Adds `count` to a key's entry, and takes `refund` from what it may have missed.
+    /// Adds `count` to a key's entry, and takes `refund` from what it may have missed. Tells
+    /// whether that filled the table.
     #[inline(always)]
-    fn credit(&mut self, hash: u32, key: impl Label, count: u64, refund: u64) {
+    fn credit(&mut self, hash: u32, key: impl Label, count: u64, refund: u64) -> bool {
         // A sum that has saturated stays above `u64::MAX - refund` and gets back a count above
         // `refund`, so its upper bound saturates again.
         match self.view().search(hash, key) {
@@ -141,23 +199,22 @@ impl<W: Width> Table<'_, W> {
                 |ours, missed| (ours.saturating_add(count), missed.saturating_sub(refund)),
             ),
             Some(Found::Free(place)) => {
-                let missed = self.floor.saturating_sub(refund);
+                let number = self.len();
+                index::occupy(self.index, place, number);
+                self.set(LEN, number as u64 + 1);
+                let missed = self.get(FLOOR).saturating_sub(refund);
                 let entry = Entry {
                     count,
                     missed,
                     hash,
                     key,
                 };
-                entry.write(self.entry_mut(self.len));
-                index::occupy(self.index, place, self.len);
-                self.len += 1;
-                if self.len == self.layout.capacity() {
-                    (self.floor, self.len) =
-                        drop_light(self.index, self.entries, self.layout, self.floor);
-                }
+                entry.write(self.entry_mut(number));
+                return number + 1 == self.layout.capacity();
             }
             None => {}
         }
+        false
     }
 
     #[inline(always)]
@@ -166,9 +223,9 @@ impl<W: Width> Table<'_, W> {
             layout: self.layout,
             index: self.index,
             entries: self.entries,
-            total: self.total,
-            floor: self.floor,
-            len: self.len,
+            total: self.get(TOTAL),
+            floor: self.get(FLOOR),
+            len: self.len(),
         }
     }
 
@@ -181,7 +238,7 @@ impl<W: Width> Table<'_, W> {
 
 /// Raises the floor of a full table, and drops the entries that are not above it. Returns the floor
 /// and the number of entries.
-#[inline(never)]
+#[inline(always)]
 fn drop_light(
     index: &mut [Slot],
     entries: &mut [u8],
@@ -192,16 +249,21 @@ fn drop_light(
     // The index is about to be rebuilt, and has room for a word for each entry.
     let words = index.as_flattened_mut().as_chunks_mut().0;
     let scratch: &mut [Word] = words.get_mut(..layout.capacity()).unwrap_or_default();
-    let uppers = (entries.chunks_exact(entry_bytes)).map(|bytes| Entry::read(bytes).upper());
+    let uppers = || {
+        entries_in(entries, layout, layout.capacity()).map(
+            #[inline(always)]
+            |entry| entry.upper(),
+        )
+    };
 
     // Among unit weights the floor nearly always rises by one, which takes no selection to see.
     let next = floor.saturating_add(1);
-    let mut kept = list_above(next, uppers.clone(), scratch);
+    let mut kept = list_above(next, uppers(), scratch);
     let floor = if kept < layout.k() {
         next
     } else {
-        let floor = kth_largest(layout.k(), uppers.clone(), scratch);
-        kept = list_above(floor, uppers, scratch);
+        let floor = kth_largest(layout.k(), uppers(), scratch);
+        kept = list_above(floor, uppers(), scratch);
         floor
     };
 
@@ -211,18 +273,17 @@ fn drop_light(
         // An entry that is in place already has no `target`.
         if let Some((before, rest)) = parts
             && let Some(target) = before.get_mut(to * entry_bytes..)
-            && let Some(target) = target.get_mut(..entry_bytes)
             && let Some(source) = rest.get(..entry_bytes)
         {
-            target.copy_from_slice(source);
+            copy(target, source);
         }
     }
     let (entries, dropped) = entries
         .split_at_mut_checked(kept * entry_bytes)
         .unwrap_or_default();
-    dropped.fill(0);
-    index.as_flattened_mut().fill(0);
-    for (number, entry) in (entries.chunks_exact(entry_bytes).map(Entry::read)).enumerate() {
+    fill(dropped, 0);
+    fill(index, [0; 4]);
+    for (number, entry) in entries_in(entries, layout, kept).enumerate() {
         if let Some(Found::Free(place)) =
             index::search(index, layout.number_limit, entry.hash, |_| false)
         {
@@ -232,13 +293,37 @@ fn drop_light(
     (floor, kept)
 }
 
+/// The `count` entries in `bytes`.
+#[inline(always)]
+fn entries_in(
+    bytes: &[u8],
+    layout: Layout<impl Width>,
+    count: usize,
+) -> impl Iterator<Item = Entry<&[u8]>> {
+    let len = layout.entry_bytes();
+    // A loop that ends with the bytes divides, which on Cortex-M0 is a deep call.
+    let (mut numbers, mut chunks) = (0..count, bytes.chunks_exact(len));
+    iter::from_fn(
+        #[inline(always)]
+        move || {
+            let entry = if NARROW {
+                bytes.get(numbers.next()? * len..).unwrap_or_default()
+            } else {
+                chunks.next()?
+            };
+            Some(Entry::read(entry))
+        },
+    )
+}
+
 /// Writes the positions of the values above `floor` to the front of `list`, and counts them.
 #[inline(always)]
 fn list_above(floor: u64, values: impl Iterator<Item = u64>, list: &mut [Word]) -> usize {
     let mut count = 0;
-    for (position, value) in (0u64..).zip(values) {
+    for (position, value) in values.enumerate() {
+        keep_shape();
         if let Some(slot) = list.get_mut(count) {
-            *slot = position.to_ne_bytes();
+            *slot = (position as u64).to_ne_bytes();
         }
         count += usize::from(value > floor);
     }
@@ -246,8 +331,10 @@ fn list_above(floor: u64, values: impl Iterator<Item = u64>, list: &mut [Word]) 
 }
 
 /// `values` are as many as `scratch` holds, and at least `k`.
+#[inline(always)]
 fn kth_largest(k: usize, values: impl Iterator<Item = u64>, scratch: &mut [Word]) -> u64 {
     for (slot, value) in scratch.iter_mut().zip(values) {
+        keep_shape();
         *slot = value.to_le_bytes();
     }
     let (value, at) = (

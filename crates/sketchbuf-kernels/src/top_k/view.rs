@@ -52,8 +52,9 @@ impl<'a, W: Width> View<'a, W> {
     #[inline(always)]
     fn entry(self, number: usize) -> Option<Entry<&'a [u8]>> {
         let len = self.layout.entry_bytes();
-        let start = number.checked_mul(len)?;
-        (self.entries.get(start..start.checked_add(len)?)).map(Entry::read)
+        // A number has at most 24 bits, and a valid one is inside the state.
+        let start = number.wrapping_mul(len);
+        (self.entries.get(start..)?.get(..len)).map(Entry::read)
     }
 
     #[inline(always)]
@@ -102,7 +103,7 @@ impl<'a, W: Width> View<'a, W> {
 }
 
 #[inline(always)]
-pub(super) fn read_words(bytes: &[u8; 24]) -> [u64; 3] {
+fn read_words(bytes: &[u8; 24]) -> [u64; 3] {
     let words: &[Word] = bytes.as_chunks().0;
     [words[0], words[1], words[2]].map(u64::from_le_bytes)
 }

@@ -35,21 +35,6 @@ pub struct Running<M> {
     plain: PhantomData<M>,
 }
 
-impl<M> Running<M> {
-    /// Runs `work` on the estimate and the registers in `state`.
-    #[inline(always)]
-    fn update(&mut self, state: &mut [u8], work: impl FnOnce(Martingale, &mut [u8]) -> Martingale) {
-        if let Some((registers, estimate)) = state.split_last_chunk_mut() {
-            let before = Martingale {
-                estimate: f64::from_le_bytes(*estimate),
-                spent: self.spent,
-            };
-            let after = work(before, registers);
-            (*estimate, self.spent) = (after.estimate.to_le_bytes(), after.spent);
-        }
-    }
-}
-
 /// The registers and the estimate.
 fn split(state: &[u8]) -> (&[u8], f64) {
     let (registers, estimate) = state.split_last_chunk().unwrap_or((&[], &[0; _]));
@@ -106,14 +91,10 @@ impl<M: Track> Method for Running<M> {
         floor: &mut Floor,
         hash: u64,
     ) {
-        self.update(
-            state,
-            #[inline(always)]
-            |mut martingale, registers| {
-                martingale.insert::<M::Chances<H>>(registers, precision, floor, hash);
-                martingale
-            },
-        );
+        if let Some((registers, estimate)) = state.split_last_chunk_mut() {
+            let fields = (estimate, &mut self.spent);
+            Martingale::insert::<M::Chances<H>>(fields, registers, precision, floor, hash);
+        }
     }
 
     #[inline]
@@ -125,16 +106,20 @@ impl<M: Track> Method for Running<M> {
         floor: &mut Floor,
         chunk: &mut Chunk,
     ) {
-        self.update(state, |martingale, bytes| {
-            backend.run(running::Insert::<M::Chances<H>> {
+        if let Some((bytes, estimate)) = state.split_last_chunk_mut() {
+            let after = backend.run(running::Insert::<M::Chances<H>> {
                 chances: PhantomData,
-                martingale,
+                martingale: Martingale {
+                    estimate: f64::from_le_bytes(*estimate),
+                    spent: self.spent,
+                },
                 bytes,
                 precision,
                 floor,
                 chunk,
-            })
-        });
+            });
+            (*estimate, self.spent) = (after.estimate.to_le_bytes(), after.spent);
+        }
     }
 
     #[inline]

@@ -143,12 +143,18 @@ impl<T: StoredKey, S: AsMut<[u8]> + ?Sized, H: HashFunction> TopK<T, S, H> {
     #[inline(always)]
     fn add_fitting(&mut self, key: &T::Key, weight: u64) {
         let hash = self.hash(key);
-        Table::change(
-            self.storage.as_mut(),
-            self.kind.layout(),
-            #[inline(always)]
-            |table| table.add(hash, T::label(key), weight),
-        );
+        // Finding the table again takes less stack than keeping it.
+        if let Some(mut table) = self.table()
+            && table.add(hash, T::label(key), weight)
+            && let Some(mut table) = self.table()
+        {
+            table.make_room();
+        }
+    }
+
+    #[inline(always)]
+    fn table(&mut self) -> Option<Table<'_, kind::Cell<T>>> {
+        Table::new(self.storage.as_mut(), self.kind.layout())
     }
 
     /// Inserts a batch. If any [`Bounded`] key is too long, it inserts none.
@@ -232,16 +238,20 @@ impl<T: StoredKey, S: AsRef<[u8]> + ?Sized, H: HashFunction> TopK<T, S, H> {
 
     /// The range of any key's weight, listed or not. Both ends are certain; an upper end of
     /// `u64::MAX` means that the count has stopped there.
+    #[inline(always)]
     pub fn frequency_bounds(&self, key: impl KeyOf<T>) -> Bounds {
-        let (key, view) = (key.as_key(), self.view());
+        let key = key.as_key();
         if T::check(key, 0).is_err() {
             return Bounds { lower: 0, upper: 0 };
         }
-        let unlisted = Bounds {
-            lower: 0,
-            upper: view.floor,
-        };
-        (view.get(self.hash(key), T::label(key))).map_or(unlisted, bounds)
+        let (hash, view) = (self.hash(key), self.view());
+        match view.get(hash, T::label(key)) {
+            Some(entry) => bounds(entry),
+            None => Bounds {
+                lower: 0,
+                upper: view.floor,
+            },
+        }
     }
 
     /// The most that an unlisted key can weigh, and that a key's bounds can be apart. Until the
@@ -266,6 +276,7 @@ impl<T: StoredKey, S: AsRef<[u8]> + ?Sized, H: HashFunction> TopK<T, S, H> {
         self.kind.layout().capacity()
     }
 
+    #[inline(always)]
     fn view(&self) -> View<'_, kind::Cell<T>> {
         View::new(self.as_bytes(), self.kind.layout())
     }

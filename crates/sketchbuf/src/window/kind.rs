@@ -1,5 +1,6 @@
 //! A window as a kind: inserts go to the current generation, and answers come from all.
 
+use sketchbuf_kernels::frugal::afresh;
 use sketchbuf_kernels::{CHUNK, Chunk};
 
 use super::ring::{Ring, Slots};
@@ -27,18 +28,20 @@ impl<K> Windowed<K> {
         first.chunks(len.max(1)).chain(second.chunks(len.max(1)))
     }
 
+    /// The same, newest first, for answers that take them in any order: it needs fewer registers.
+    #[inline(always)]
+    fn newest_first<'a>(
+        &self,
+        state: &'a [u8],
+        skipped: usize,
+    ) -> impl Iterator<Item = &'a [u8]> + use<'a, K> {
+        Ring::read(state).newest_first(state, self.slots, skipped)
+    }
+
     /// All of those but the current one.
     #[inline(always)]
     pub(super) fn older<'a>(&self, state: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a, K> {
-        // Stepping `live` from the back would divide, and link a panic path.
-        let ([first, second], len) = (Ring::read(state).live(state, self.slots), self.slots.bytes);
-        let [earlier, later] = if second.is_empty() {
-            [second, first]
-        } else {
-            [first, second]
-        };
-        let later = &later[..later.len().saturating_sub(len)];
-        earlier.chunks(len.max(1)).chain(later.chunks(len.max(1)))
+        self.newest_first(state, 1)
     }
 
     #[inline(always)]
@@ -86,12 +89,13 @@ fn ask<'a, K: Query>(
     (kind, backend): (&K, Backend),
     states: impl Iterator<Item = &'a [u8]>,
     hash: u64,
-    answer: K::Answer,
+    mut answer: K::Answer,
     join: impl Fn(K::Answer, K::Answer) -> K::Answer,
 ) -> K::Answer {
-    states.fold(answer, |answer, state| {
-        join(answer, kind.query(state, backend, hash))
-    })
+    for state in states {
+        answer = join(answer, kind.query(state, backend, afresh(&hash)));
+    }
+    answer
 }
 
 /// [`ask`] for each of `hashes`. `scratch` is overwritten.
@@ -238,7 +242,7 @@ impl<K: Query<Answer: Tally> + Merge> Query for Windowed<K> {
         let none = K::Answer::default();
         ask(
             (&self.inner, backend),
-            self.live(state),
+            self.newest_first(state, 0),
             hash,
             none,
             Tally::and_found,

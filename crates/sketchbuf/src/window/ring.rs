@@ -127,6 +127,25 @@ impl Ring {
         [wrapped, rest].map(|run| state.get(slots.range(run)).unwrap_or_default())
     }
 
+    /// The bytes of each live generation, newest first, but for the `skipped` newest: none or one.
+    #[inline(always)]
+    pub(super) fn newest_first(
+        self,
+        state: &[u8],
+        slots: Slots,
+        skipped: usize,
+    ) -> impl Iterator<Item = &[u8]> {
+        let mut end = (self.current + 1 - skipped) * slots.bytes;
+        (skipped..self.older_count() + 1).map(
+            #[inline(always)]
+            move |_| {
+                let last = if end == 0 { slots.ring_start() } else { end };
+                end = last.wrapping_sub(slots.bytes);
+                state.get(end..last).unwrap_or_default()
+            },
+        )
+    }
+
     /// Whether `now` is before the current generation's end, and the clock has been read before.
     #[inline(always)]
     pub(super) fn covers(self, now: u64, slots: Slots) -> bool {

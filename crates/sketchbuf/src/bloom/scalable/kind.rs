@@ -4,6 +4,7 @@
 use core::{fmt, iter};
 
 use sketchbuf_kernels::bitset::CountOnes;
+use sketchbuf_kernels::frugal::afresh;
 use sketchbuf_kernels::stage::{self, Find, InsertMissing, Search};
 use sketchbuf_kernels::{CHUNK, Chunk, HOSTED, bloom};
 
@@ -77,9 +78,10 @@ impl Scalable {
         self.room >= keys as u64 * u64::from(self.open.probes)
     }
 
-    #[cold]
+    #[inline(always)]
     fn open_next(&mut self, len: usize, index: usize) -> Result<(), Error> {
-        let next = self.shape.stage_after(self.open);
+        core::hint::cold_path();
+        let next = afresh(&self.shape).stage_after(afresh(&self.open));
         let next = next.ok_or(Error::Full { index })?;
         if len < next.end {
             return Err(Error::OutOfMemory {
@@ -92,13 +94,13 @@ impl Scalable {
     }
 
     /// Whether any stage from `newest` back to the one numbered `oldest` has a key.
-    #[inline]
+    #[inline(always)]
     fn any_has(&self, mut newest: Option<Stage>, oldest: u8, state: &[u8], hash: u64) -> bool {
         while let Some(stage) = newest.filter(|stage| stage.index >= oldest) {
             if bloom::contains(stage.bits(state), stage.probes, hash) {
                 return true;
             }
-            newest = self.shape.stage_before(stage);
+            newest = afresh(&self.shape).stage_before(stage);
         }
         false
     }
@@ -124,8 +126,9 @@ impl Scalable {
         } else if !has_room {
             self.open_next(state.len(), index)?;
         }
-        let were_clear = stage::insert(self.open.bits_mut(state), self.open.probes, hash);
-        self.room = self.room.saturating_sub(were_clear.into());
+        let open = afresh(&self.open);
+        let were_clear = stage::insert(open.bits_mut(state), open.probes, hash);
+        self.room = afresh(&self.room).saturating_sub(were_clear.into());
         Ok(were_clear > 0)
     }
 }
@@ -173,7 +176,7 @@ impl Membership for Scalable {
     /// A chunk needs a second copy of its hashes, and pays only where branches are mispredicted.
     const INSERTS_CHUNKS: bool = HOSTED;
 
-    #[inline]
+    #[inline(always)]
     fn contains(&self, state: &[u8], _: Backend, hash: u64) -> bool {
         self.any_has(Some(self.open), 0, state, hash)
     }
@@ -189,7 +192,7 @@ impl Membership for Scalable {
         search(self.stages(), (state, backend), chunk, hashes, found);
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_insert<H: HashFunction>(
         &mut self,
         state: &mut [u8],

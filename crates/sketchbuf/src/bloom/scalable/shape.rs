@@ -4,6 +4,8 @@
 //! more than half of its bits set. So it errs at most at `2^-probes`, and all stages together at
 //! less than `4 * 2^-first_probes`.
 
+use sketchbuf_kernels::narrow;
+
 use crate::Error;
 use crate::bloom::sizing::RATE;
 
@@ -136,13 +138,14 @@ impl ScalableShape {
         }
     }
 
+    #[inline(always)]
     const fn has_stage(self, index: u8) -> bool {
-        self.stage_keys(index) <= 1 << (KEY_BITS - self.first_probes)
+        self.stage_keys(index) <= narrow::shl(1, (KEY_BITS - self.first_probes) as u32)
     }
 
     #[inline(always)]
     const fn stage_keys(self, index: u8) -> u64 {
-        self.first_keys << index
+        narrow::shl(self.first_keys, index as u32)
     }
 
     #[inline(always)]
@@ -152,7 +155,8 @@ impl ScalableShape {
 
     #[inline(always)]
     const fn stage_bytes(self, index: u8) -> u64 {
-        (3 * self.stage_probes(index) as u64 * self.stage_keys(index)).div_ceil(16) + SPARE_BYTES
+        narrow::mul(self.stage_keys(index), 3 * self.stage_probes(index) as u64).div_ceil(16)
+            + SPARE_BYTES
     }
 }
 
