@@ -8,7 +8,7 @@ use cortex_m_semihosting::hprintln;
 use panic_semihosting as _;
 use sketchbuf::{HashFunction, Mix64};
 use sketchbuf_firmware_benches::contest::hashes::{
-    BenchKey, BloomLibHash, Foldhash, PeerHash, Unhashed, Xxh3,
+    BenchKey, BloomLibHash, Foldhash, Murmur3, PeerHash, Unhashed, Xxh3, Xxh32,
 };
 use sketchbuf_firmware_benches::contest::{self, Contender, Family, KEYS, Memory, ours, peers};
 use sketchbuf_firmware_benches::meter::{self, Call, Counter};
@@ -34,12 +34,15 @@ fn count_all<K: BenchKey>(counter: &mut Counter, memory: &mut Memory) {
     count_peers::<Foldhash, K>(counter, memory);
     count_peers::<Xxh3, K>(counter, memory);
     count_peers::<BloomLibHash, K>(counter, memory);
+    count_peers::<Xxh32, K>(counter, memory);
+    count_peers::<Murmur3, K>(counter, memory);
 }
 
 fn count_ours<H: HashFunction, K: BenchKey>(counter: &mut Counter, memory: &mut Memory) {
     let side = Side {
         ours: true,
         hash: H::NAME,
+        hash_bits: 64,
     };
     count::<ours::Filter<H>, K>(counter, memory, side);
     count::<ours::Hll<H>, K>(counter, memory, side);
@@ -51,6 +54,7 @@ fn count_peers<H: PeerHash, K: BenchKey>(counter: &mut Counter, memory: &mut Mem
     let side = Side {
         ours: false,
         hash: H::NAME,
+        hash_bits: H::BITS,
     };
     count::<peers::Sbbf<H>, K>(counter, memory, side);
     count::<peers::Fastbloom<H>, K>(counter, memory, side);
@@ -63,6 +67,7 @@ fn count_peers<H: PeerHash, K: BenchKey>(counter: &mut Counter, memory: &mut Mem
 struct Side {
     ours: bool,
     hash: &'static str,
+    hash_bits: u8,
 }
 
 /// Also checks the answers, so that no side is quick by being wrong.
@@ -113,11 +118,12 @@ fn print(
     stack: usize,
 ) {
     hprintln!(
-        r#"{{"family":"{}","name":"{}","ours":{},"hash":"{}","op":"{}","keys":"{}","instructions":{},"calls":{},"stack_bytes":{}}}"#,
+        r#"{{"family":"{}","name":"{}","ours":{},"hash":"{}","hash_bits":{},"op":"{}","keys":"{}","instructions":{},"calls":{},"stack_bytes":{}}}"#,
         family,
         name,
         side.ours,
         side.hash,
+        side.hash_bits,
         op,
         keys,
         instructions,

@@ -1,4 +1,4 @@
-//! The keys, and the 64-bit hashes that a peer may use. Their seeds are constants, which saves the
+//! The keys, and the hashes that a peer may use. Their seeds are constants, which saves the
 //! peers the loads that sketchbuf makes.
 
 use core::hash::{BuildHasher, Hasher};
@@ -71,6 +71,8 @@ impl BenchKey for u64 {
 
 pub trait PeerHash {
     const NAME: &'static str;
+    /// With 32, a sketch of this size is still sound, but no large one.
+    const BITS: u8 = 64;
 
     fn of(key: &impl BenchKey) -> u64;
 }
@@ -112,6 +114,39 @@ impl PeerHash for BloomLibHash {
     #[inline(always)]
     fn of(key: &impl BenchKey) -> u64 {
         hash_with(bloom_lib::hash::DefaultHashBuilder, key)
+    }
+}
+
+/// The peers take 64 bits. With equal halves the compiler would multiply, which is a call on
+/// Cortex-M0. No peer's place depends on the bit that differs.
+#[inline(always)]
+fn in_both_halves(hash: u32) -> u64 {
+    u64::from(hash | 1) << 32 | u64::from(hash)
+}
+
+pub struct Xxh32;
+
+impl PeerHash for Xxh32 {
+    const NAME: &'static str = "xxh32";
+    const BITS: u8 = 32;
+
+    #[inline(always)]
+    fn of(key: &impl BenchKey) -> u64 {
+        in_both_halves(twox_hash::XxHash32::oneshot(1, key.bytes().as_ref()))
+    }
+}
+
+pub struct Murmur3;
+
+impl PeerHash for Murmur3 {
+    const NAME: &'static str = "murmur3";
+    const BITS: u8 = 32;
+
+    #[inline(always)]
+    fn of(key: &impl BenchKey) -> u64 {
+        let mut hasher = hash32::Murmur3Hasher::default();
+        key.feed(&mut hasher);
+        in_both_halves(hash32::Hasher::finish32(&hasher))
     }
 }
 
