@@ -64,7 +64,10 @@ fn reads<const AHEAD: usize>(input: &Input, _: Way) -> Trial<'_> {
 /// address depends on an earlier read.
 #[inline(never)]
 fn read_lines<const AHEAD: usize>(lines: &[Line], keys: &[u64]) -> u64 {
-    let line = |key: u64| &lines[((u128::from(key) * lines.len() as u128) >> 64) as usize];
+    assert!(!lines.is_empty());
+    let place = |key: u64| ((u128::from(key) * lines.len() as u128) >> 64) as usize;
+    // SAFETY: a key is under 2^64, so its place is under the length, which is not zero.
+    let line = |key: u64| unsafe { lines.get_unchecked(place(key)) };
     let mut sum = 0_u64;
     for (&key, &later) in keys.iter().zip(&keys[AHEAD..]) {
         if AHEAD > 0 {

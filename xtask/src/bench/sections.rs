@@ -10,14 +10,23 @@ use super::table::{section, three_digits};
 struct Line<'a>(Vec<&'a Row>);
 
 /// Stands for the backend that the library picks.
-const BEST: &str = "";
+const BEST: &str = "best";
+/// Stands for that one too, or for the first that was run if it was not.
+const MAIN: &str = "main";
 
 impl Line<'_> {
+    fn is_on(&self, row: &Row, backend: &str) -> bool {
+        match backend {
+            MAIN if self.0.iter().all(|row| !row.best_backend) => row.backend == self.0[0].backend,
+            MAIN | BEST => row.best_backend,
+            _ => row.backend == backend,
+        }
+    }
+
     fn find(&self, call: Call, backend: &str, against: Option<Against>) -> Option<&Row> {
         self.0.iter().copied().find(|row| {
-            let is_best = backend == BEST && row.best_backend;
             row.call == call
-                && (is_best || row.backend == backend)
+                && self.is_on(row, backend)
                 && against.is_none_or(|against| row.against == against)
         })
     }
@@ -26,10 +35,11 @@ impl Line<'_> {
         self.0.iter().copied().find(|row| row.against == against)
     }
 
-    /// The best backend's row if it was run, and otherwise any.
+    /// The batch row, or the single-key row if a filter chose only that.
     fn main(&self, against: Against) -> Option<&Row> {
-        self.find(Call::Batch, BEST, Some(against))
-            .or(self.against(against))
+        let single = || self.find(Call::Single, MAIN, Some(Against::Foldhash));
+        (self.find(Call::Batch, MAIN, Some(against)))
+            .or_else(|| single().filter(|_| against == Against::Fastest))
     }
 
     fn is_compared(&self) -> bool {
@@ -70,6 +80,8 @@ fn peer_time(title: &str, against: Against) -> Column {
     })
 }
 
+const SLOWER_BACKENDS: [(&str, &str); 2] = [("Portable", "portable"), ("Scalar", "scalar")];
+
 /// The backends and builds that have a column beside the best backend's, by title and name.
 fn beside_the_best() -> [(&'static str, &'static str); 4] {
     let [lto, no_lto, native] =
@@ -83,7 +95,9 @@ fn compared(against: Against) -> Vec<Column> {
             Some(line.main(against)?.peers[0].name.clone())
         }),
         peer_time("Peer ns", against),
-        time("Our ns", Call::Batch, BEST),
+        column("Our ns", move |line| {
+            Some(three_digits(line.main(against)?.ours.ns))
+        }),
         ratio("Best", Call::Batch, BEST, against),
     ];
     columns.extend(
@@ -97,13 +111,13 @@ fn keyed() -> Vec<Column> {
     columns.push(ratio(
         "Single, our hash",
         Call::Single,
-        BEST,
+        MAIN,
         Against::OurHash,
     ));
     columns.push(ratio(
         "Single, foldhash",
         Call::Single,
-        BEST,
+        MAIN,
         Against::Foldhash,
     ));
     columns.push(ratio(
@@ -118,14 +132,16 @@ fn keyed() -> Vec<Column> {
 fn alone() -> Vec<Column> {
     let mut columns = vec![time("Best ns", Call::Batch, BEST)];
     columns.extend(
-        beside_the_best().map(|(title, backend)| time(format!("{title} ns"), Call::Batch, backend)),
+        beside_the_best()
+            .into_iter()
+            .chain(SLOWER_BACKENDS)
+            .map(|(title, backend)| time(format!("{title} ns"), Call::Batch, backend)),
     );
-    columns.push(time("Single ns", Call::Single, BEST));
+    columns.push(time("Single ns", Call::Single, MAIN));
     columns
 }
 
 fn other_backends() -> Vec<Column> {
-    let backends = [("Portable", "portable"), ("Scalar", "scalar")];
     let against = |line: &Line| {
         [Against::Fastest, Against::Scanning]
             .into_iter()
@@ -134,7 +150,7 @@ fn other_backends() -> Vec<Column> {
     let cell = move |backend| {
         move |line: &Line| ratio_cell(line.find(Call::Batch, backend, Some(against(line)?))?)
     };
-    backends
+    SLOWER_BACKENDS
         .map(|(title, backend)| column(title, cell(backend)))
         .into()
 }
@@ -186,12 +202,12 @@ fn batch_lengths(rows: &[Row]) -> Vec<Column> {
     let of_length = |len: usize| {
         column(len.to_string(), move |line| {
             let is_wanted = |row: &&Row| {
-                row.batch == Some(len) && row.best_backend && row.against == Against::Singly
+                row.batch == Some(len) && line.is_on(row, MAIN) && row.against == Against::Singly
             };
             ratio_cell(line.0.iter().copied().find(is_wanted)?)
         })
     };
-    let single = time("Single ns", Call::Single, BEST);
+    let single = time("Single ns", Call::Single, MAIN);
     [single]
         .into_iter()
         .chain(lengths.into_iter().map(of_length))

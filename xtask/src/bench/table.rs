@@ -59,6 +59,9 @@ pub fn section(title: &str, header: &[impl AsRef<str>], body: Vec<Vec<String>>) 
 
 /// At least three significant digits, and no exponent.
 pub fn three_digits(value: f64) -> String {
+    if value == 0.0 {
+        return "0".into();
+    }
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.decimals$}")
 }

@@ -37,7 +37,6 @@ pub fn run(suite: &mut Suite) {
 }
 
 fn set_up(pool: &KeySet, way: Way) -> Trial<'_> {
-    // A column has no single row, but its loop is compiled all the same.
     let agree = answers(&SEED, Way::BULK, pool) == answers(&SEED, Way::FIXED_HASH, pool);
     assert!(agree, "a batch differs from single calls");
     Trial {

@@ -68,10 +68,7 @@ fn distinct<'a, K: Distinct + Named>(
 ) -> Rows<'a, Ours<K>> {
     Rows::new(suite, K::NAME, size, sample)
         .repeated("clear", |sketch, _| sketch.clear())
-        .repeated("clear-then-is-empty", |sketch, _| {
-            sketch.clear();
-            sketch.is_empty()
-        })
+        .after(Ours::clear, "is-empty", |sketch, _| sketch.is_empty())
 }
 
 fn distinct_counters(suite: &mut Suite) {
@@ -198,7 +195,6 @@ fn window<'a, K: Generation + 'static>(
         .repeated("advance-within", |window, _| {
             window.advance(GENERATIONS.into())
         })
-        // Each generation is emptied once, by whichever of these two calls comes to it.
         .repeated("advance-and-sweep", |window, _| {
             window.advance(window.generation_start().expect("a started clock") + 1);
             window.sweep(usize::MAX)

@@ -38,7 +38,18 @@ impl<'a, S: Subject> Rows<'a, S> {
         op: &'static str,
         call: impl Fn(&mut S, &S) -> R + Copy + 'static,
     ) -> Self {
+        self.after(|_| (), op, call)
+    }
+
+    /// The same, once `prepare` has changed the first sample.
+    pub fn after<R>(
+        self,
+        prepare: fn(&mut S),
+        op: &'static str,
+        call: impl Fn(&mut S, &S) -> R + Copy + 'static,
+    ) -> Self {
         self.time(op, move |mut ours, theirs| {
+            prepare(&mut ours);
             repeat(move || _ = black_box(call(black_box(&mut ours), black_box(&theirs))))
         })
     }
