@@ -24,7 +24,9 @@ use report::Report;
 use suite::Build;
 
 /// The options that only running the suite has a use for.
-const OF_A_RUN: [&str; 6] = ["quick", "scale", "native", "no_lto", "backend", "no_run"];
+const OF_A_RUN: [&str; 7] = [
+    "quick", "scale", "native", "no_lto", "backend", "no_run", "no_build",
+];
 
 /// Time sketchbuf beside its peers, and print the ratios as Markdown.
 #[derive(clap::Args)]
@@ -57,6 +59,9 @@ pub struct Args {
     /// Build the suite, but time nothing.
     #[arg(long)]
     no_run: bool,
+    /// Run the suite as it was last built.
+    #[arg(long, conflicts_with = "no_run")]
+    no_build: bool,
     /// Count instructions on an emulated target, and time nothing. FILTER is then part of a sketch's name.
     #[arg(long, value_name = "TRIPLE", value_parser = [CORTEX_M0, CORTEX_M4, neon::TRIPLE])]
     #[arg(conflicts_with_all = OF_A_RUN, conflicts_with_all = ["from", "chart"])]
@@ -78,7 +83,9 @@ pub fn run(sh: &Shell, args: Args) -> Result<()> {
             (_, true) => Build::NoLto,
             _ => Build::Lto,
         };
-        let program = build.run(sh)?;
+        if !args.no_build {
+            build.run(sh)?;
+        }
         if args.no_run {
             return Ok(());
         }
@@ -88,7 +95,7 @@ pub fn run(sh: &Shell, args: Args) -> Result<()> {
             filter: args.filter,
             backend: args.backend,
         };
-        let report = suite::measure(sh, &program, build, &settings)?;
+        let report = suite::measure(sh, build, &settings)?;
         if let Some(path) = args.json {
             std::fs::write(&path, serde_json::to_string(&report)?)
                 .with_context(|| format!("cannot write {}", path.display()))?;

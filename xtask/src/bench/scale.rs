@@ -21,6 +21,12 @@ impl Growth {
         let (first, later) = self.slice_ns.split_first()?;
         Some(later.iter().copied().reduce(f64::max)? / first)
     }
+
+    /// The cost of the last slice, over that in a smaller sketch of the same kind.
+    pub fn rise_with_size(&self, all: &[Self]) -> Option<f64> {
+        let is_smaller = |other: &&Self| other.sketch == self.sketch && other.bits < self.bits;
+        Some(self.slice_ns.last()? / all.iter().find(is_smaller)?.slice_ns.last()?)
+    }
 }
 
 pub fn table(growths: &[Growth]) -> String {

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -30,13 +29,16 @@ impl Build {
         }
     }
 
-    /// Returns the program's path.
-    pub fn run(self, sh: &Shell) -> Result<PathBuf> {
-        let (target, profile) = match self {
+    fn target_and_profile(self) -> (&'static str, &'static str) {
+        match self {
             Self::Lto => ("benches/target", "release"),
             Self::NoLto => ("benches/target", "no-lto"),
             Self::Native => ("benches/target/native", "release"),
-        };
+        }
+    }
+
+    pub fn run(self, sh: &Shell) -> Result<()> {
+        let (target, profile) = self.target_and_profile();
         let mut cargo = cmd!(
             sh,
             "cargo build --profile {profile} --manifest-path benches/Cargo.toml --target-dir {target}"
@@ -44,27 +46,26 @@ impl Build {
         if self == Self::Native {
             cargo = cargo.env("RUSTFLAGS", "-C target-cpu=native");
         }
-        cargo.quiet().run()?;
-        Ok(sh
-            .current_dir()
-            .join(target)
-            .join(profile)
-            .join("sketchbuf-benches"))
+        Ok(cargo.quiet().run()?)
     }
 }
 
 /// The program's messages are the lines of JSON among criterion's reports.
-pub fn measure(sh: &Shell, program: &Path, build: Build, settings: &Settings) -> Result<Report> {
+pub fn measure(sh: &Shell, build: Build, settings: &Settings) -> Result<Report> {
+    let (target, profile) = build.target_and_profile();
+    let program = sh
+        .current_dir()
+        .join(format!("{target}/{profile}/sketchbuf-benches"));
     // Fresh each run, or criterion would spend time comparing with the last one.
     let scratch = sh.create_temp_dir()?;
     let log = scratch.path().join("stderr");
-    let mut suite = Command::new(program)
+    let mut suite = Command::new(&program)
         .arg(serde_json::to_string(settings)?)
         .env("CRITERION_HOME", scratch.path())
         .stdout(Stdio::piped())
         .stderr(File::create(&log)?)
         .spawn()
-        .context("cannot start the suite")?;
+        .with_context(|| format!("cannot start {}", program.display()))?;
 
     let mut report = Report {
         build,

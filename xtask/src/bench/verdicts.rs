@@ -33,8 +33,20 @@ impl Verdict {
 pub fn summary(report: &Report) -> String {
     let mut verdicts = Vec::from_iter(targets::all().map(|target| judge(target, report)));
     verdicts.push(slowest_image(&report.rows));
-    verdicts.push(steepest_rise(&report.growths));
-    verdicts.push(large_filters(&report.growths));
+    let growths = &report.growths;
+    verdicts.extend([
+        steepest_rise(
+            "cost per key up to 1 billion, over that of the first 100 million",
+            growths,
+            Growth::rise,
+        ),
+        steepest_rise(
+            "cost per key in a filter for 1 billion, over one for 100 million",
+            growths,
+            |growth| growth.rise_with_size(growths),
+        ),
+        large_filters(growths),
+    ]);
     // A run that set out to time only some things need not list all the others.
     if report.filtered || report.rows.is_empty() {
         verdicts.retain(|verdict| verdict.measured.is_some());
@@ -83,7 +95,7 @@ fn judge(target: &Target, report: &Report) -> Verdict {
         measured: ratio.map(|ratio| (times(ratio), ratio >= target.ratio)),
         caveat: match target.rows {
             Some(all_rows) => rows_run(rows.len(), all_rows),
-            None if report.filtered => format!(" (on the {} rows run)", rows.len()),
+            None if report.filtered => format!(" (rows run: {})", rows.len()),
             None => String::new(),
         },
         worst: worst.unwrap_or_default(),
@@ -105,13 +117,17 @@ fn slowest_image(rows: &[Row]) -> Verdict {
     }
 }
 
-fn steepest_rise(growths: &[Growth]) -> Verdict {
+fn steepest_rise(
+    target: &str,
+    growths: &[Growth],
+    rise: impl Fn(&Growth) -> Option<f64>,
+) -> Verdict {
     let rises = growths
         .iter()
-        .filter_map(|growth| Some((growth.rise()?, growth)));
+        .filter_map(|growth| Some((rise(growth)?, growth)));
     let worst = rises.max_by(|a, b| a.0.total_cmp(&b.0));
     Verdict {
-        target: "cost per key up to 1 billion, over that of the first 100 million".into(),
+        target: target.into(),
         wanted: format!("at most {MOST_RISE}x"),
         measured: worst.map(|(rise, _)| (times(rise), rise <= MOST_RISE)),
         caveat: String::new(),
