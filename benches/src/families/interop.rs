@@ -14,7 +14,7 @@ use sketchbuf_interop::redis;
 use super::distinct::PRECISION;
 use crate::keys::{KeyKind, KeySet, Keys};
 use crate::matrix;
-use crate::protocol::Call;
+use crate::protocol::{Against, Call};
 use crate::redis_server::Server;
 use crate::sketch::Side;
 use crate::suite::{Entrant, Suite};
@@ -89,7 +89,11 @@ fn trial<'a>(
         units,
         bytes,
         error: (ratio - 1.0).abs(),
-        comparisons: way.comparisons(),
+        comparisons: match way.call {
+            // The target for our single calls is against the library's bulk call too.
+            Call::Single => &[Against::Fastest, Against::OurHash, Against::Foldhash],
+            Call::Batch => way.comparisons(),
+        },
     }
 }
 

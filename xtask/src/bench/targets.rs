@@ -1,6 +1,6 @@
 //! The speed targets.
 
-use super::protocol::{Against, Row};
+use super::protocol::{Against, Call, Row};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
@@ -227,7 +227,9 @@ const OTHERS: &[Target] = &[
     })
     .of_base_rows(6),
     Target::worst("DataSketches-compatible single keys", 1.5, |row| {
-        row.sketch.starts_with("interop-datasketches") && row.against == Against::Foldhash
+        row.sketch.starts_with("interop-datasketches")
+            && row.call == Call::Single
+            && row.against == Against::Fastest
     })
     .of_base_rows(4),
 ];
