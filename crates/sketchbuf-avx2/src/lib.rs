@@ -4,6 +4,7 @@
 
 mod block;
 mod vector;
+mod words;
 
 use core::arch::x86_64::*;
 
@@ -11,6 +12,7 @@ use sketchbuf_kernels::{Kernel, Lanes, Runner, SteppedStrings, Vector};
 
 pub use block::Block256;
 pub use vector::Vector256;
+pub use words::Words256;
 
 cpufeatures::new!(cpu, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
@@ -36,27 +38,36 @@ impl Runner for Avx2 {
 }
 
 impl Lanes for Avx2 {
-    type Words = Vector256;
+    type Words = Words256;
     type Bytes = Vector256;
     type Block = Block256;
-    type Group<T: Copy> = [T; 4];
+    type Group<T: Copy> = [T; 8];
     type Strings<'a> = SteppedStrings<'a, Self>;
 
+    const FOLDS_ON_LANES: bool = true;
+
     #[inline(always)]
-    fn words(self, value: u64) -> Vector256 {
-        Vector256::zero(self).splat(value)
+    fn words(self, value: u64) -> Words256 {
+        Words256(self.bytes(value), self.bytes(value))
     }
     #[inline(always)]
     fn bytes(self, value: u64) -> Vector256 {
-        self.words(value)
+        Vector256::zero(self).splat(value)
     }
     #[inline(always)]
     fn block(self, values: [u32; 8]) -> Block256 {
         Block256::new(self, values)
     }
     #[inline(always)]
-    fn repeat<T: Copy>(value: T) -> [T; 4] {
-        [value; 4]
+    fn repeat<T: Copy>(value: T) -> [T; 8] {
+        [value; 8]
+    }
+    #[inline(always)]
+    fn load_pairs(self, block: impl Fn(usize) -> [u8; 16]) -> [Words256; 2] {
+        let [low, high] = Vector256::unzip(self, [block(0), block(1), block(2), block(3)]);
+        let [next_low, next_high] =
+            Vector256::unzip(self, [block(4), block(5), block(6), block(7)]);
+        [Words256(low, next_low), Words256(high, next_high)]
     }
     #[inline(always)]
     fn prefetch(self, address: *const u8) {

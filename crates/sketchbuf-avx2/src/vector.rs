@@ -1,6 +1,6 @@
 use core::arch::x86_64::*;
 
-use sketchbuf_kernels::{Bytes, Vector, Words, each_byte};
+use sketchbuf_kernels::{Bytes, Vector, each_byte};
 
 use crate::Avx2;
 
@@ -15,6 +15,21 @@ impl Vector256 {
         unsafe { Self(_mm256_setzero_si256()) }
     }
 
+    /// The first words of four blocks, and their second words.
+    #[inline(always)]
+    pub(crate) fn unzip(_: Avx2, blocks: [[u8; 16]; 4]) -> [Self; 2] {
+        let blocks = blocks.as_ptr().cast::<__m128i>();
+        // SAFETY: the token proves the CPU has the instructions, and each load is one of the blocks.
+        unsafe {
+            let even = _mm256_loadu2_m128i(blocks.add(2), blocks);
+            let odd = _mm256_loadu2_m128i(blocks.add(3), blocks.add(1));
+            [
+                Self(_mm256_unpacklo_epi64(even, odd)),
+                Self(_mm256_unpackhi_epi64(even, odd)),
+            ]
+        }
+    }
+
     /// Replaces each byte by the entry at its low four bits, or by 0 if its top bit is set.
     #[inline(always)]
     fn look_up(self, table: [u8; 16]) -> Self {
@@ -26,33 +41,7 @@ impl Vector256 {
             ))
         }
     }
-
-    /// All ones in the lanes where `self < other`. AVX2 compares only signed numbers.
-    #[inline(always)]
-    fn less(self, other: Self) -> Self {
-        let sign = self.splat(1 << 63);
-        // SAFETY: `self` proves the CPU has the instructions.
-        unsafe { Self(_mm256_cmpgt_epi64(other.xor(sign).0, self.xor(sign).0)) }
-    }
 }
-
-/// For each set of lanes to drop, the 32-bit halves of the others, moved to the front.
-static COMPRESS: [[u32; 8]; 16] = {
-    let mut table = [[0; 8]; 16];
-    let mut dropped = 0;
-    while dropped < 16 {
-        let (mut half, mut kept) = (0, 0);
-        while half < 8 {
-            if dropped >> (half / 2) & 1 == 0 {
-                table[dropped][kept] = half;
-                kept += 1;
-            }
-            half += 1;
-        }
-        dropped += 1;
-    }
-    table
-};
 
 impl Vector for Vector256 {
     const LANES: usize = 4;
@@ -99,66 +88,6 @@ impl Vector for Vector256 {
     }
 }
 
-impl Words for Vector256 {
-    #[inline(always)]
-    fn load(self, from: &[u64]) -> Self {
-        let from = &from[..4];
-        // SAFETY: `self` proves the CPU has the instructions, and the slice is as long as the access.
-        unsafe { Self(_mm256_loadu_si256(from.as_ptr().cast())) }
-    }
-    #[inline(always)]
-    fn store(self, to: &mut [u64]) {
-        let to = &mut to[..4];
-        // SAFETY: `self` proves the CPU has the instructions, and the slice is as long as the access.
-        unsafe { _mm256_storeu_si256(to.as_mut_ptr().cast(), self.0) }
-    }
-    #[inline(always)]
-    fn mul_halves(self, other: Self) -> Self {
-        // SAFETY: `self` proves the CPU has the instructions.
-        unsafe { Self(_mm256_mul_epu32(self.0, other.0)) }
-    }
-    #[inline(always)]
-    fn zeros_on_top(self) -> Self {
-        // Each half becomes a float exactly, as the mantissa of a power of two that is then taken away.
-        // The larger one's exponent is the number of the highest bit.
-        let (low_scale, high_scale) =
-            (self.splat((1023 + 52) << 52), self.splat((1023 + 84) << 52));
-        let (low, high) = (
-            self.mask(u32::MAX.into()).or(low_scale),
-            self.shr(32).or(high_scale),
-        );
-        // SAFETY: `self` proves the CPU has the instructions.
-        let larger = unsafe {
-            let low = _mm256_sub_pd(_mm256_castsi256_pd(low.0), _mm256_castsi256_pd(low_scale.0));
-            let high = _mm256_sub_pd(
-                _mm256_castsi256_pd(high.0),
-                _mm256_castsi256_pd(high_scale.0),
-            );
-            Self(_mm256_castpd_si256(_mm256_max_pd(low, high)))
-        };
-        self.splat(1023 + 63).sub(larger.shr(52))
-    }
-    #[inline(always)]
-    fn shr_each(self, counts: Self) -> Self {
-        // SAFETY: `self` proves the CPU has the instructions.
-        unsafe { Self(_mm256_srlv_epi64(self.0, counts.0)) }
-    }
-    #[inline(always)]
-    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
-        self.less(other).select(then, otherwise)
-    }
-    #[inline(always)]
-    fn store_at_most(self, limit: Self, to: &mut [u64]) -> usize {
-        // SAFETY: `self` proves the CPU has the instructions, and a row of the table is 32 bytes.
-        unsafe {
-            let dropped = _mm256_movemask_pd(_mm256_castsi256_pd(limit.less(self).0)) as usize & 15;
-            let order = _mm256_loadu_si256(COMPRESS[dropped].as_ptr().cast());
-            Words::store(Self(_mm256_permutevar8x32_epi32(self.0, order)), to);
-            4 - dropped.count_ones() as usize
-        }
-    }
-}
-
 impl Bytes for Vector256 {
     #[inline(always)]
     fn load(self, from: &[u8]) -> Self {
@@ -202,8 +131,8 @@ impl Bytes for Vector256 {
     }
     #[inline(always)]
     fn sum_lanes(self) -> u64 {
-        let mut lanes = [0; 4];
-        Words::store(self, &mut lanes);
+        // SAFETY: both are 32 bytes, and any bits are valid for either.
+        let lanes: [u64; 4] = unsafe { core::mem::transmute(self.0) };
         lanes.into_iter().fold(0, u64::wrapping_add)
     }
     #[inline(always)]

@@ -46,6 +46,9 @@ impl Lanes for Avx512 {
     type Group<T: Copy> = [T; 8];
     type Strings<'a> = MaskedStrings<'a>;
 
+    const READS_MASKED: bool = true;
+    const FOLDS_ON_LANES: bool = true;
+
     #[inline(always)]
     fn words(self, value: u64) -> Vector512 {
         Vector512::zero(self).splat(value)
@@ -61,6 +64,14 @@ impl Lanes for Avx512 {
     #[inline(always)]
     fn repeat<T: Copy>(value: T) -> [T; 8] {
         [value; 8]
+    }
+    #[inline(always)]
+    fn load_pairs(self, block: impl Fn(usize) -> [u8; 16]) -> [Vector512; 2] {
+        Vector512::unzip(self, Self::group(block))
+    }
+    #[inline(always)]
+    fn padded(self, string: &[u8]) -> [u8; 16] {
+        strings::padded(self, string)
     }
     #[inline(always)]
     fn prefetch(self, address: *const u8) {

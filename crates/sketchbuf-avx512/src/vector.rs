@@ -1,3 +1,4 @@
+use core::arch::asm;
 use core::arch::x86_64::*;
 
 use sketchbuf_kernels::{Bytes, Vector, Words, each_byte};
@@ -24,6 +25,25 @@ impl Vector512 {
                 _mm512_broadcast_i32x4(_mm_loadu_si128(table.as_ptr().cast())),
                 self.0,
             ))
+        }
+    }
+
+    /// The first words of eight blocks, and their second words.
+    #[inline(always)]
+    pub(crate) fn unzip(_: Avx512, blocks: [[u8; 16]; 8]) -> [Self; 2] {
+        let blocks = blocks.as_ptr().cast::<__m128i>();
+        // SAFETY: the token proves the CPU has the instructions, and each load is one of the blocks.
+        unsafe {
+            let mut sides = [_mm512_setzero_si512(); 2];
+            for (first, side) in sides.iter_mut().enumerate() {
+                let low = _mm256_loadu2_m128i(blocks.add(first + 2), blocks.add(first));
+                let high = _mm256_loadu2_m128i(blocks.add(first + 6), blocks.add(first + 4));
+                *side = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high);
+            }
+            [
+                Self(_mm512_unpacklo_epi64(sides[0], sides[1])),
+                Self(_mm512_unpackhi_epi64(sides[0], sides[1])),
+            ]
         }
     }
 
@@ -109,14 +129,40 @@ impl Words for Vector512 {
         unsafe { _mm512_storeu_si512(to.as_mut_ptr().cast(), self.0) }
     }
     #[inline(always)]
+    fn lane(&self, lane: usize) -> u64 {
+        // SAFETY: the vector is 8 words, and any bits are valid for either.
+        unsafe { (*(&raw const self.0).cast::<[u64; 8]>())[lane % 8] }
+    }
+    #[inline(always)]
+    fn has_any(self, bits: u64) -> bool {
+        !self.mask(bits).is_zero()
+    }
+    #[inline(always)]
     fn mul_halves(self, other: Self) -> Self {
+        // Not the intrinsic: LLVM knows it as a masked 64-bit multiply, drops the mask where the high
+        // halves are zero, and then emits the long multiply after all.
+        #[inline]
+        #[target_feature(enable = "avx512f")]
+        fn multiply(left: __m512i, right: __m512i) -> __m512i {
+            let product;
+            // SAFETY: it touches only these registers.
+            unsafe {
+                asm!("vpmuludq {}, {}, {}", lateout(zmm_reg) product, in(zmm_reg) left, in(zmm_reg) right, options(pure, nomem, nostack, preserves_flags));
+            }
+            product
+        }
         // SAFETY: `self` proves the CPU has the instructions.
-        unsafe { Self(_mm512_mul_epu32(self.0, other.0)) }
+        unsafe { Self(multiply(self.0, other.0)) }
     }
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         // SAFETY: `self` proves the CPU has the instructions.
         unsafe { Self(_mm512_mullo_epi64(self.0, other.0)) }
+    }
+    #[inline(always)]
+    fn bit_in_byte(self) -> Self {
+        // SAFETY: `self` proves the CPU has the instructions.
+        unsafe { Self(_mm512_rolv_epi64(self.splat(each_byte(1)).0, self.0)) }
     }
     #[inline(always)]
     fn zeros_on_top(self) -> Self {

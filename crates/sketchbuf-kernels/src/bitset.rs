@@ -76,6 +76,13 @@ impl Kernel for CountOnes<'_> {
     }
 }
 
+/// Whether `is_wanted` holds for any item. It looks at many between branches, so on vectors.
+#[inline(always)]
+pub fn any<T: Copy>(items: &[T], is_wanted: impl Fn(T) -> bool) -> bool {
+    let any_in = |run: &[T]| run.iter().fold(false, |any, &item| any | is_wanted(item));
+    items.chunks(1024).any(any_in)
+}
+
 /// The longest vector of any backend.
 pub(crate) const MAX_VECTOR: usize = 64;
 

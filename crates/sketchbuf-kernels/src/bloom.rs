@@ -1,9 +1,9 @@
 //! The classic Bloom filter: each key sets `probes` bits anywhere. Bit `i` is bit `i % 8` of byte
 //! `i / 8`.
 
-use crate::chunk::{is_bounded, misses_cache};
-use crate::probes::{Probes, Visitor, prefetch_ahead, probe};
-use crate::{Chunk, Kernel, Lanes, Vector, Words};
+use crate::pipeline::{Layout, Place, UNHEARD, misses_cache};
+use crate::probes::{Probes, leap, probe};
+use crate::{CHUNK, Feed, Kernel, Lanes, Scratch, Words};
 
 #[inline(always)]
 pub(crate) fn bit_count(bits: &[u8]) -> u64 {
@@ -46,14 +46,85 @@ pub fn contains(bits: &[u8], probes: u8, hash: u64) -> bool {
     (0..probes).all(|_| get_bit(bits, places.next_place()) & 1 == 1)
 }
 
-/// Sets a chunk's bits.
+/// A filter that is not empty. A place is a byte of it, and in its detail's low byte the wanted bit.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits {
+    memory: *const [u8],
+    probes: u8,
+}
+
+impl Bits {
+    #[inline(always)]
+    pub(crate) fn new(memory: *const [u8], probes: u8) -> Option<Self> {
+        (!memory.is_empty()).then_some(Self { memory, probes })
+    }
+}
+
+impl Layout for Bits {
+    const UNIT: usize = 1;
+
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        self.memory
+    }
+
+    #[inline(always)]
+    fn probes(self) -> usize {
+        self.probes.into()
+    }
+
+    #[inline(always)]
+    fn place<W: Words>(self, _: usize, state: &mut W) -> Place<W> {
+        let bits = probe(state, (self.memory.len() as u64).wrapping_mul(8));
+        Place {
+            index: bits.shr(3),
+            detail: bits.bit_in_byte(),
+        }
+    }
+}
+
+/// Sets a place's bit, and returns it if it was clear.
+///
+/// # Safety
+///
+/// The place comes from the [`Bits`] of `bits`.
+#[inline(always)]
+unsafe fn set_at(bits: &mut [u8], Place { index, detail }: Place) -> u8 {
+    // SAFETY: the place is in the filter.
+    let byte = unsafe { bits.get_unchecked_mut(index as usize) };
+    detail as u8 & !core::mem::replace(byte, *byte | detail as u8)
+}
+
+/// Sets some keys' bits in any order, and counts those that were clear.
+#[inline(always)]
+pub(crate) fn set_all<L: Lanes>(lanes: L, bits: &mut [u8], probes: u8, feed: Feed) -> u32 {
+    let mut were_clear = 0u32;
+    if let Some(layout) = Bits::new(bits, probes) {
+        feed.fold(
+            lanes,
+            layout,
+            &mut { UNHEARD },
+            |_| (),
+            #[inline(always)]
+            |(), place| {
+                // SAFETY: the place comes from `layout`.
+                let bit = unsafe { set_at(bits, place) };
+                were_clear = were_clear.wrapping_add((bit != 0).into());
+            },
+            |()| (),
+        );
+    }
+    were_clear
+}
+
+/// Sets some keys' bits.
 pub struct Insert<'a> {
     /// The filter.
     pub bits: &'a mut [u8],
     /// Bits per key.
     pub probes: u8,
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
     /// Where to say for each key whether any of its bits was clear when its turn came.
     pub is_new: Option<&'a mut [bool]>,
 }
@@ -66,65 +137,164 @@ impl Kernel for Insert<'_> {
         let Self {
             bits,
             probes,
-            chunk,
+            feed,
             is_new,
         } = self;
-        let Some(is_new) = is_new else {
-            let done = match u32::try_from(bit_count(bits)) {
-                _ if is_bounded::<L>(bits) => set_by_vectors(lanes, bits, probes, chunk.hashes()),
-                Ok(range) if probes == 1 && L::Words::LANES > 1 && !misses_cache(bits) => {
-                    set_one_bit_each(lanes, SetBits(bits), range, chunk)
-                }
-                _ => chunk.visit_places(lanes, probes, bit_count(bits), &mut SetBits(bits)),
-            };
-            for &hash in chunk.hashes().iter().skip(done) {
-                insert(bits, probes, hash);
-            }
+        let (Some(is_new), Some(layout)) = (is_new, Bits::new(bits, probes)) else {
+            set_all(lanes, bits, probes, feed);
             return;
         };
-        // Each answer depends on all bits of the keys before it, so go key by key.
-        let hashes = chunk.hashes();
-        for (index, (&hash, is_new)) in hashes.iter().zip(is_new).enumerate() {
-            if misses_cache(bits) {
-                prefetch_ahead(
-                    lanes,
-                    hashes,
-                    index..index + 1,
-                    probes,
-                    bit_count(bits),
-                    &SetBits(bits),
-                );
-            }
-            *is_new = insert(bits, probes, hash);
-        }
+        feed.visit_in_order(
+            lanes,
+            layout,
+            is_new,
+            #[inline(always)]
+            |_, places| {
+                let mut clear = 0;
+                for place in places {
+                    // SAFETY: the place comes from `layout`.
+                    clear |= unsafe { set_at(bits, place) };
+                }
+                clear != 0
+            },
+        );
     }
 }
 
-/// [`Chunk::visit_places`] for one probe, where there is too little arithmetic to overlap.
+/// [`Insert`] with one probe and no answers, compiled for that.
+pub struct Mark<'a>(pub &'a mut [u8], pub Feed<'a>);
+
+impl Kernel for Mark<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        set_all(lanes, self.0, 1, self.1);
+    }
+}
+
+/// Says for each key whether all its bits are set, reading all of them.
 #[inline(always)]
-fn set_one_bit_each<L: Lanes>(lanes: L, mut bits: SetBits, range: u32, chunk: &mut Chunk) -> usize {
-    chunk.place(
-        lanes,
-        #[inline(always)]
-        |hashes| (hashes, offset_and_bit(probe(hashes, range.into()).1)),
-    );
-    let unrolled = chunk.places().as_chunks::<8>().0;
-    for places in unrolled {
-        for &place in places {
-            bits.visit(&mut (), place);
-        }
+fn test_all<L: Lanes>(lanes: L, bits: &[u8], probes: u8, feed: Feed, found: &mut [bool]) {
+    if let Some(layout) = Bits::new(bits, probes) {
+        feed.fold(
+            lanes,
+            layout,
+            found,
+            |_| 0,
+            #[inline(always)]
+            |clear, Place { index, detail }| {
+                // SAFETY: `Bits` gives a byte of `bits`.
+                let byte = unsafe { *bits.get_unchecked(index as usize) };
+                clear | detail as u32 & !u32::from(byte)
+            },
+            |clear| clear as u8 == 0,
+        );
     }
-    8 * unrolled.len()
 }
 
-/// Tests a chunk's bits.
+/// The keys of a chunk that a filter may have, as far as it has been probed.
+pub(crate) struct Suspects<'a> {
+    /// Each one's state for its next probe.
+    states: &'a mut [u64],
+    /// Each one's index in the chunk.
+    origins: [u8; CHUNK],
+}
+
+impl<'a> Suspects<'a> {
+    /// All the keys of a chunk, from their hashes.
+    #[inline(always)]
+    pub(crate) fn new(hashes: &'a mut [u64]) -> Self {
+        const IN_ORDER: [u8; CHUNK] = {
+            assert!(CHUNK <= 256, "an index fits in a byte");
+            let (mut origins, mut at) = ([0; CHUNK], 0);
+            while at < CHUNK {
+                origins[at] = at as u8;
+                at += 1;
+            }
+            origins
+        };
+        Self {
+            states: hashes,
+            origins: IN_ORDER,
+        }
+    }
+
+    /// Keeps those whose flag is `wanted`, and multiplies their states by `leap`.
+    #[inline(always)]
+    pub(crate) fn retain(&mut self, flags: &[bool], wanted: bool, leap: u64) {
+        let (states, mut kept) = (core::mem::take(&mut self.states), 0);
+        let len = states.len().min(flags.len()).min(CHUNK);
+        for start in (0..len).step_by(8) {
+            if flags[start..].first_chunk() == Some(&[!wanted; 8]) {
+                continue;
+            }
+            for at in start..len.min(start + 8) {
+                let (state, origin) = (states[at].wrapping_mul(leap), self.origins[at]);
+                (states[kept.min(at)], self.origins[kept.min(at)]) = (state, origin);
+                kept += usize::from(flags[at] == wanted);
+            }
+        }
+        self.states = &mut states[..kept.min(len)];
+    }
+
+    #[inline(always)]
+    pub(crate) fn states(&self) -> Feed<'_> {
+        Feed::new(self.states)
+    }
+
+    /// Flags those that a filter has, none of which is flagged yet. Strangers drop out between rounds of probes, of which the first
+    /// has `first_round`.
+    #[inline(always)]
+    pub(crate) fn flag_members<L: Lanes>(
+        mut self,
+        lanes: L,
+        (bits, mut probes): (&[u8], u8),
+        first_round: u8,
+        found: &mut [bool],
+    ) {
+        let mut passed = [false; CHUNK];
+        let mut round = first_round;
+        while !self.states.is_empty() {
+            // One more round for a few probes would save less than it costs.
+            if probes <= round + 3 {
+                round = probes;
+            }
+            test_all(lanes, bits, round, self.states(), &mut passed);
+            if round == probes {
+                break;
+            }
+            self.retain(&passed, true, leap(round));
+            (probes, round) = (probes - round, round + 3);
+        }
+        for (&origin, &passed) in self.origins.iter().zip(&passed).take(self.states.len()) {
+            if let Some(found) = found.get_mut(usize::from(origin)) {
+                *found = passed;
+            }
+        }
+    }
+}
+
+/// Whether under an eighth of the bits are set, judging by a few.
+#[inline(always)]
+fn is_sparse(bits: &[u8]) -> bool {
+    let words = bits
+        .first_chunk::<64>()
+        .map_or(&[[0xff; 8]][..], |line| line.as_chunks().0);
+    let ones = words
+        .iter()
+        .map(|&word| u64::from_le_bytes(word).count_ones());
+    ones.sum::<u32>() < 64
+}
+
+/// Tests some keys' bits.
 pub struct Contains<'a> {
     /// The filter.
     pub bits: &'a [u8],
     /// Bits per key.
     pub probes: u8,
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
     /// Where to say for each key whether all its bits are set.
     pub found: &'a mut [bool],
 }
@@ -137,152 +307,19 @@ impl Kernel for Contains<'_> {
         let Self {
             bits,
             probes,
-            chunk,
+            feed,
             found,
         } = self;
-        let done = if is_bounded::<L>(bits) {
-            test_by_vectors(lanes, bits, probes, chunk.hashes(), found)
-        } else {
-            let range = bit_count(bits);
-            chunk.visit_places(lanes, probes, range, &mut TestBits { bits, found })
-        };
-        for (&hash, found) in chunk.hashes().iter().zip(found).skip(done) {
-            *found = contains(bits, probes, hash);
+        let is_sparse = is_sparse(bits);
+        // In the cache, a few probes cost less than sorting out strangers who pass half of them.
+        if !is_sparse && !misses_cache(bits) && probes <= 10 {
+            return test_all(lanes, bits, probes, feed, found);
         }
-    }
-}
-
-/// Moves a vector of keys on by one probe in `len` bytes. Gives each key's byte, and in the
-/// bytes of one word their bits.
-#[inline(always)]
-fn next_bits<L: Lanes>(lanes: L, state: &mut L::Words, len: usize) -> (L::Group<u64>, u64) {
-    let places;
-    (*state, places) = probe(*state, (len as u32).wrapping_mul(8).into());
-    (
-        lanes.within(places.shr(3), len),
-        places.bit_in_byte().low_bytes(),
-    )
-}
-
-/// Inserts the whole vectors of `hashes` where [`is_bounded`], and counts their keys.
-#[inline(always)]
-fn set_by_vectors<L: Lanes>(lanes: L, bits: &mut [u8], probes: u8, hashes: &[u64]) -> usize {
-    let width = L::Words::LANES;
-    for hashes in hashes.chunks_exact(width) {
-        let mut state = lanes.load_words(hashes);
-        for _ in 0..usize::from(probes) {
-            let (offsets, wanted) = next_bits(lanes, &mut state, bits.len());
-            for (&offset, bit) in offsets.as_ref().iter().zip(wanted.to_le_bytes()) {
-                if let Some(byte) = bits.get_mut(offset as usize) {
-                    *byte |= bit;
-                }
-            }
-        }
-    }
-    hashes.len() / width * width
-}
-
-/// Tests the whole vectors of `hashes` where [`is_bounded`], and counts their keys.
-#[inline(always)]
-fn test_by_vectors<L: Lanes>(
-    lanes: L,
-    bits: &[u8],
-    probes: u8,
-    hashes: &[u64],
-    found: &mut [bool],
-) -> usize {
-    let width = L::Words::LANES;
-    for (hashes, found) in hashes
-        .chunks_exact(width)
-        .zip(found.chunks_exact_mut(width))
-    {
-        let (mut state, mut clear) = (lanes.load_words(hashes), 0);
-        for _ in 0..usize::from(probes) {
-            let (offsets, wanted) = next_bits(lanes, &mut state, bits.len());
-            let mut bytes = 0;
-            for (lane, &offset) in offsets.as_ref().iter().enumerate() {
-                let byte = bits.get(offset as usize).copied().unwrap_or(0);
-                bytes |= u64::from(byte) << (8 * lane);
-            }
-            clear |= wanted & !bytes;
-        }
-        for (found, clear) in found.iter_mut().zip(clear.to_le_bytes()) {
-            *found = clear == 0;
-        }
-    }
-    hashes.len().min(found.len()) / width * width
-}
-
-/// A bit's number as its byte's offset, and below that the byte with only that bit.
-#[inline(always)]
-fn offset_and_bit<W: Words>(places: W) -> W {
-    places.shl(5).mask(!0xff).or(places.bit_in_byte())
-}
-
-struct SetBits<'a>(&'a mut [u8]);
-
-impl Visitor for SetBits<'_> {
-    type Tally = ();
-
-    #[inline(always)]
-    fn memory(&self) -> *const [u8] {
-        self.0
-    }
-    #[inline(always)]
-    fn prepare<W: Words>(&self, _: usize, places: W) -> W {
-        offset_and_bit(places)
-    }
-    #[inline(always)]
-    fn offset(prepared: u64) -> u64 {
-        prepared >> 8
-    }
-    #[inline(always)]
-    fn start(&self, _: usize) {}
-    #[inline(always)]
-    fn visit(&mut self, (): &mut (), prepared: u64) {
-        if let Some(byte) = self.0.get_mut(Self::offset(prepared) as usize) {
-            *byte |= prepared as u8;
-        }
-    }
-    #[inline(always)]
-    fn finish(&mut self, _: usize, (): ()) {}
-}
-
-struct TestBits<'a> {
-    bits: &'a [u8],
-    found: &'a mut [bool],
-}
-
-impl Visitor for TestBits<'_> {
-    /// The bits that were clear, in its low byte.
-    type Tally = u64;
-
-    #[inline(always)]
-    fn memory(&self) -> *const [u8] {
-        self.bits
-    }
-    #[inline(always)]
-    fn prepare<W: Words>(&self, _: usize, places: W) -> W {
-        offset_and_bit(places)
-    }
-    #[inline(always)]
-    fn offset(prepared: u64) -> u64 {
-        prepared >> 8
-    }
-    #[inline(always)]
-    fn start(&self, _: usize) -> u64 {
-        0
-    }
-    #[inline(always)]
-    fn visit(&mut self, clear: &mut u64, prepared: u64) {
-        if let Some(&byte) = self.bits.get(Self::offset(prepared) as usize) {
-            *clear |= prepared & !u64::from(byte);
-        }
-    }
-    #[inline(always)]
-    fn finish(&mut self, index: usize, clear: u64) {
-        if let Some(found) = self.found.get_mut(index) {
-            *found = clear as u8 == 0;
+        let mut scratch = Scratch::new();
+        for ((_, chunk), found) in feed.chunks().zip(found.chunks_mut(CHUNK)) {
+            found.fill(false);
+            let suspects = Suspects::new(scratch.hashes(lanes, chunk));
+            suspects.flag_members(lanes, (bits, probes), if is_sparse { 1 } else { 2 }, found);
         }
     }
 }

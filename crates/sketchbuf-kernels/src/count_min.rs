@@ -3,8 +3,9 @@
 use core::marker::PhantomData;
 
 use crate::bitset::{Combiner, load_tail, store_tail};
-use crate::probes::{Probes, Visitor};
-use crate::{Bytes, Chunk, HOSTED, Kernel, Lanes, Vector, Words};
+use crate::pipeline::{Layout, Place, UNHEARD};
+use crate::probes::{Probes, probe};
+use crate::{Bytes, Feed, HOSTED, Kernel, Lanes, Vector, Words};
 
 /// An unsigned integer stored as little-endian bytes.
 pub trait Counter: Copy + Ord + Into<u64> + Send + Sync + 'static {
@@ -142,10 +143,40 @@ impl<C: Counter> Table<C> {
         target
     }
 
-    /// Places in one row as indexes into the whole table.
+    /// `None` unless the table has a counter, and fits in `memory`.
     #[inline(always)]
-    pub(crate) fn indexes<W: Words>(self, row: usize, places: W) -> W {
-        places.add(places.splat(row as u64 * u64::from(self.width)))
+    pub(crate) fn in_memory(self, memory: *const [u8]) -> Option<Cells<C>> {
+        let cells = u64::from(self.width) * u64::from(self.depth);
+        let fits = (1..=(memory.len() / C::BYTES) as u64).contains(&cells);
+        fits.then_some(Cells(self, memory))
+    }
+}
+
+/// A table in memory. A place is the index of one of its counters.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<C>(Table<C>, *const [u8]);
+
+impl<C: Counter> Layout for Cells<C> {
+    const UNIT: usize = C::BYTES;
+
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        self.1
+    }
+
+    #[inline(always)]
+    fn probes(self) -> usize {
+        self.0.depth.into()
+    }
+
+    #[inline(always)]
+    fn place<W: Words>(self, row: usize, state: &mut W) -> Place<W> {
+        let width = u64::from(self.0.width);
+        let index = probe(state, width).add(state.splat(row as u64 * width));
+        Place {
+            index,
+            detail: index,
+        }
     }
 }
 
@@ -157,167 +188,157 @@ fn add_to<C: Counter>(cells: &mut [C::Cell], index: usize, weight: C) -> Option<
     Some(count)
 }
 
-/// A value for each key of a chunk, or none.
-pub trait Column {
-    /// The weight of the key at `index`: 1 if there are none.
+/// A weight for each key.
+pub trait Weights: Copy {
+    /// That of the key at `index`.
+    fn weight(self, index: usize) -> u64;
+    /// The sum for the first `keys`, up to `u64::MAX`.
+    fn total(self, keys: usize) -> u64;
+}
+
+/// Every key counts once.
+impl Weights for () {
     #[inline(always)]
-    fn weight(&self, _index: usize) -> u64 {
+    fn weight(self, _: usize) -> u64 {
         1
     }
-    /// Records the estimate of the key at `index`, if there is anywhere to.
     #[inline(always)]
-    fn record(&mut self, _index: usize, _estimate: u64) {}
+    fn total(self, keys: usize) -> u64 {
+        keys as u64
+    }
 }
 
-impl Column for () {}
-
-impl Column for &[u64] {
+impl Weights for &[u64] {
     #[inline(always)]
-    fn weight(&self, index: usize) -> u64 {
+    fn weight(self, index: usize) -> u64 {
         self.get(index).copied().unwrap_or(0)
     }
-}
-
-impl Column for &mut [u64] {
     #[inline(always)]
-    fn record(&mut self, index: usize, estimate: u64) {
-        if let Some(slot) = self.get_mut(index) {
-            *slot = estimate;
-        }
+    fn total(self, keys: usize) -> u64 {
+        let sum: u128 = self
+            .iter()
+            .take(keys)
+            .map(|&weight| u128::from(weight))
+            .sum();
+        sum.try_into().unwrap_or(u64::MAX)
     }
 }
 
-/// Adds to the counters of some keys.
-pub struct Adder<'a, C, W, E> {
+/// Adds some keys.
+pub struct Add<'a, C, W> {
     /// The table's dimensions.
     pub table: Table<C>,
     /// The table.
     pub counters: &'a mut [u8],
-    /// The keys' weights.
+    /// The keys.
+    pub feed: Feed<'a>,
+    /// Their weights.
     pub weights: W,
+    /// Whether to raise a key's counters only as far as its new estimate.
+    pub conservatively: bool,
     /// Where to put each key's estimate just after its own add.
-    pub estimates: E,
+    pub estimates: Option<&'a mut [u64]>,
 }
 
-// Rows don't affect each other, so only the order within each row matters.
-impl<C: Counter, W: Column, E: Column> Visitor for Adder<'_, C, W, E> {
-    /// The weight, and the smallest counter so far.
-    type Tally = (C, C);
-
+impl<C: Counter, W: Weights> Add<'_, C, W> {
     #[inline(always)]
-    fn memory(&self) -> *const [u8] {
-        self.counters
-    }
-    #[inline(always)]
-    fn prepare<V: Words>(&self, row: usize, places: V) -> V {
-        self.table.indexes(row, places)
-    }
-    #[inline(always)]
-    fn offset(index: u64) -> u64 {
-        index * C::BYTES as u64
-    }
-    #[inline(always)]
-    fn bound(&self) -> Option<usize> {
-        Some(C::cells(self.counters).len())
-    }
-    #[inline(always)]
-    fn start(&self, index: usize) -> (C, C) {
-        (C::clamped(self.weights.weight(index)), C::clamped(u64::MAX))
-    }
-    #[inline(always)]
-    fn visit(&mut self, (weight, smallest): &mut (C, C), index: u64) {
-        if let Some(count) = add_to(C::cells_mut(self.counters), index as usize, *weight) {
-            *smallest = count.min(*smallest);
+    fn add<L: Lanes, A>(self, lanes: L, answers: &mut [A], answer: impl Fn(C) -> A) {
+        let Some(layout) = self.table.in_memory(self.counters) else {
+            return;
+        };
+        let (cells, weights) = (C::cells_mut(self.counters), self.weights);
+        if self.conservatively {
+            // Each update depends on all rows of the keys before it.
+            return self.feed.visit_in_order(
+                lanes,
+                layout,
+                answers,
+                #[inline(always)]
+                |key, places| {
+                    let mut smallest = C::clamped(u64::MAX);
+                    for Place { index, .. } in places {
+                        // SAFETY: `Cells` gives the index of one of `cells`.
+                        let cell = unsafe { cells.get_unchecked(index as usize) };
+                        smallest = smallest.min(C::read(*cell));
+                    }
+                    let target = smallest.plus(C::clamped(weights.weight(key)));
+                    for Place { index, .. } in places {
+                        // SAFETY: as above.
+                        let cell = unsafe { cells.get_unchecked_mut(index as usize) };
+                        *cell = C::read(*cell).max(target).cell();
+                    }
+                    answer(target)
+                },
+            );
         }
-    }
-    #[inline(always)]
-    fn finish(&mut self, index: usize, (_, smallest): (C, C)) {
-        self.estimates.record(index, smallest.into());
+        // Rows don't affect each other, so only the order within each row matters.
+        self.feed.fold(
+            lanes,
+            layout,
+            answers,
+            #[inline(always)]
+            |key| (C::clamped(weights.weight(key)), C::clamped(u64::MAX)),
+            #[inline(always)]
+            |(weight, smallest), Place { index, .. }| {
+                // SAFETY: `Cells` gives the index of one of `cells`.
+                let cell = unsafe { cells.get_unchecked_mut(index as usize) };
+                let count = C::read(*cell).plus(weight);
+                *cell = count.cell();
+                (weight, count.min(smallest))
+            },
+            #[inline(always)]
+            |(_, smallest)| answer(smallest),
+        );
     }
 }
 
-/// Adds a chunk to every row.
-pub struct Add<'a, C, W, E>(pub Adder<'a, C, W, E>, pub &'a mut Chunk);
-
-impl<C: Counter, W: Column, E: Column> Kernel for Add<'_, C, W, E> {
+impl<C: Counter, W: Weights> Kernel for Add<'_, C, W> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) {
-        let Self(mut adder, chunk) = self;
-        let table = adder.table;
-        let done = chunk.visit_places(lanes, table.depth, table.width.into(), &mut adder);
-        for (index, &hash) in chunk.hashes().iter().enumerate().skip(done) {
-            let estimate = table.add(
-                adder.counters,
-                hash,
-                C::clamped(adder.weights.weight(index)),
-            );
-            adder.estimates.record(index, estimate.into());
+    fn run<L: Lanes>(mut self, lanes: L) {
+        match self.estimates.take() {
+            Some(estimates) => self.add(lanes, estimates, C::into),
+            None => self.add(lanes, &mut { UNHEARD }, |_| ()),
         }
     }
 }
 
-/// Finds the smallest counters of some keys.
-pub struct Reader<'a, C> {
+/// Finds the smallest counter of each key.
+pub struct Estimate<'a, C> {
     /// The table's dimensions.
     pub table: Table<C>,
     /// The table.
     pub counters: &'a [u8],
+    /// The keys.
+    pub feed: Feed<'a>,
     /// Where the results go.
     pub estimates: &'a mut [u64],
 }
-
-impl<C: Counter> Visitor for Reader<'_, C> {
-    /// The smallest counter so far.
-    type Tally = C;
-
-    #[inline(always)]
-    fn memory(&self) -> *const [u8] {
-        self.counters
-    }
-    #[inline(always)]
-    fn prepare<V: Words>(&self, row: usize, places: V) -> V {
-        self.table.indexes(row, places)
-    }
-    #[inline(always)]
-    fn offset(index: u64) -> u64 {
-        index * C::BYTES as u64
-    }
-    #[inline(always)]
-    fn bound(&self) -> Option<usize> {
-        Some(C::cells(self.counters).len())
-    }
-    #[inline(always)]
-    fn start(&self, _: usize) -> C {
-        C::clamped(u64::MAX)
-    }
-    #[inline(always)]
-    fn visit(&mut self, smallest: &mut C, index: u64) {
-        if let Some(&cell) = C::cells(self.counters).get(index as usize) {
-            *smallest = C::read(cell).min(*smallest);
-        }
-    }
-    #[inline(always)]
-    fn finish(&mut self, index: usize, smallest: C) {
-        self.estimates.record(index, smallest.into());
-    }
-}
-
-/// Finds the smallest counter of each key in a chunk.
-pub struct Estimate<'a, C>(pub Reader<'a, C>, pub &'a mut Chunk);
 
 impl<C: Counter> Kernel for Estimate<'_, C> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self(mut reader, chunk) = self;
-        let table = reader.table;
-        let done = chunk.visit_places(lanes, table.depth, table.width.into(), &mut reader);
-        for (index, &hash) in chunk.hashes().iter().enumerate().skip(done) {
-            reader.finish(index, table.estimate(reader.counters, hash));
-        }
+        let Some(layout) = self.table.in_memory(self.counters) else {
+            return;
+        };
+        let cells = C::cells(self.counters);
+        self.feed.fold(
+            lanes,
+            layout,
+            self.estimates,
+            |_| C::clamped(u64::MAX),
+            #[inline(always)]
+            // SAFETY: `Cells` gives the index of one of `cells`.
+            |smallest, place| {
+                smallest.min(C::read(unsafe {
+                    *cells.get_unchecked(place.index as usize)
+                }))
+            },
+            C::into,
+        );
     }
 }
 
@@ -332,6 +353,11 @@ pub struct SaturatingSum<C>(pub PhantomData<C>);
 impl<C: Counter> Combiner for SaturatingSum<C> {
     #[inline(always)]
     fn combine<B: Bytes>(ours: B, theirs: B) -> B {
+        if C::BYTES == 4 && B::LANES > 2 {
+            // Add no more than there is room for. Wide vectors have an instruction for that.
+            let ones = ours.splat(u64::MAX);
+            return ours.xor(ones).max_halves(theirs).xor(ones).add(theirs);
+        }
         let top = const { top_bits::<C>() };
         // Add without the top bits, so that no carry crosses into the next counter.
         let low = ours.mask(!top).add(theirs.mask(!top));

@@ -1,7 +1,6 @@
 //! Dropping the hashes that can change no register. In a long stream that is nearly all of them.
 
-use crate::chunk::HOSTED;
-use crate::{Bytes, Chunk, Lanes, Scalar};
+use crate::{Bytes, CHUNK, Feed, HOSTED, Lanes, Scalar, Scratch};
 
 /// Registers that sort hashes into levels, the largest hashes lowest. Once a level cannot change a
 /// register, it never can again.
@@ -26,6 +25,8 @@ pub struct Floor {
     checked: u32,
     /// Single inserts skip the hashes above this.
     gate: u64,
+    /// How many more chunks to insert before trying a branch on each register.
+    pub(crate) chunks_to_trial: u8,
 }
 
 impl Floor {
@@ -34,6 +35,7 @@ impl Floor {
         level: 0,
         checked: 0,
         gate: u64::MAX,
+        chunks_to_trial: 48,
     };
 
     /// Until the floor passes fewer hashes than this, a branch on it is mispredicted too often.
@@ -61,16 +63,26 @@ impl Floor {
         }
     }
 
-    /// Drops the hashes below the floor, keeping the order of the rest.
+    /// Takes keys off `feed`, and gives up to a chunk of their hashes: in order, some perhaps twice,
+    /// and at least those that are not below the floor.
     #[inline(always)]
-    pub(crate) fn sift<L: Lanes, F: Levels>(&mut self, lanes: L, bytes: &[u8], chunk: &mut Chunk) {
-        let steps = chunk.len() / 8;
+    pub(crate) fn sift<'a, 'f: 'a, L: Lanes, F: Levels>(
+        &mut self,
+        lanes: L,
+        bytes: &[u8],
+        feed: &mut Feed<'f>,
+        scratch: &'a mut Scratch,
+    ) -> Feed<'a> {
+        let steps = feed.len().min(8 * CHUNK) / 8;
         if bytes.len() < F::stride::<L::Bytes>() {
             self.advance::<_, F>(Scalar, bytes, steps);
         } else {
             self.advance::<L, F>(lanes, bytes, steps);
         }
-        chunk.keep_at_most(lanes, F::last_hash(self.level));
+        match F::last_hash(self.level) {
+            u64::MAX => feed.next_chunk(),
+            limit => Feed::new(scratch.sift(lanes, feed, limit)),
+        }
     }
 
     /// Checks some more registers. It stops at the first that is on the floor, and takes at

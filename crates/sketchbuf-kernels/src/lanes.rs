@@ -5,6 +5,7 @@
 //! checks compile away.
 
 use crate::Strings;
+use crate::strings::first_bytes;
 
 /// A computation that can run on any backend.
 pub trait Kernel {
@@ -36,11 +37,10 @@ pub trait Lanes: Copy {
     /// How it reads strings.
     type Strings<'a>: Strings<'a, Self>;
 
-    /// Whether [`Self::within`] spares its caller the bounds checks. Kernels then use each
-    /// vector of places at once, with no second pass.
-    const BOUNDS_LANES: bool = false;
-    /// Whether these lanes read strings and take 128-bit products faster than one lane does.
-    const FOLDS_STRINGS: bool = true;
+    /// Whether a load can stop at any byte, which makes [`Self::Strings`] faster than one lane.
+    const READS_MASKED: bool = false;
+    /// Whether these lanes take 128-bit products faster than one lane does.
+    const FOLDS_ON_LANES: bool = false;
 
     /// `value` in every lane.
     fn words(self, value: u64) -> Self::Words;
@@ -73,13 +73,19 @@ pub trait Lanes: Copy {
         self.load_words(Self::group(word).as_ref())
     }
 
-    /// The lanes of `words`, which are below 2^32 and below `len`. Any that is not may come
-    /// back as another value.
+    /// The two little-endian words of `block(lane)` in every lane.
     #[inline(always)]
-    fn within(self, words: Self::Words, _len: usize) -> Self::Group<u64> {
-        let mut lanes = Self::repeat(0);
-        words.store(lanes.as_mut());
-        lanes
+    fn load_pairs(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Words; 2] {
+        [
+            self.collect(|lane| first_bytes::<8>(&block(lane))),
+            self.collect(|lane| first_bytes::<8>(&block(lane)[8..])),
+        ]
+    }
+
+    /// A string of up to 16 bytes, padded with zeros. A longer one gives any bytes.
+    #[inline(always)]
+    fn padded(self, string: &[u8]) -> [u8; 16] {
+        core::array::from_fn(|at| string.get(at).copied().unwrap_or(0))
     }
 
     /// The first bytes of `from`.
@@ -168,6 +174,18 @@ pub trait Words: Vector {
     fn load(self, from: &[u64]) -> Self;
     /// Writes the first words of `to`.
     fn store(self, to: &mut [u64]);
+    /// One lane of a vector that is in memory.
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> u64 {
+        let mut lanes = [0; 8];
+        self.store(&mut lanes);
+        lanes[lane % 8]
+    }
+    /// Whether any lane has one of these bits.
+    #[inline(always)]
+    fn has_any(self, bits: u64) -> bool {
+        (0..Self::LANES).any(|lane| self.lane(lane) & bits != 0)
+    }
     /// The whole product of the low 32 bits of each side.
     fn mul_halves(self, other: Self) -> Self;
     /// `then` in the lanes where `self < other`, `otherwise` in the rest.
@@ -195,7 +213,11 @@ pub trait Words: Vector {
     /// Each lane as a fraction of 2^64, times `range`, rounded down.
     #[inline(always)]
     fn scale(self, range: u64) -> Self {
-        self.mul_wide(self.splat(range)).1
+        let Ok(range) = u32::try_from(range).map(|range| self.splat(range.into())) else {
+            return self.mul_wide(self.splat(range)).1;
+        };
+        let below = self.mul_halves(range).shr(32);
+        self.shr(32).mul_halves(range).add(below).shr(32)
     }
 
     /// The same lanes, all known to be below 2^32. Lanes kept as halves then skip the high ones.
@@ -204,22 +226,20 @@ pub trait Words: Vector {
         self
     }
 
-    /// `1 << (lane % 8)` in each lane.
+    /// `1 << (lane % 8)` in the low byte of each lane. Its other bytes are unspecified.
     #[inline(always)]
     fn bit_in_byte(self) -> Self {
         self.splat(0x80).shr_each(self.xor(self.splat(7)).mask(7))
     }
 
-    /// The low byte of each lane, the first lane's lowest. There are at most eight lanes.
-    #[inline(always)]
-    fn low_bytes(self) -> u64 {
-        let mut lanes = [0; 8];
-        self.store(&mut lanes);
-        u64::from_le_bytes(lanes.map(|lane| lane as u8))
-    }
-
     /// The number of zeros above the highest one bit. No lane is zero.
     fn zeros_on_top(self) -> Self;
+
+    /// The same for any lanes, but at most `most`, which is below 64.
+    #[inline(always)]
+    fn zeros_up_to(self, most: u32) -> Self {
+        self.or(self.splat(1 << (63 - most))).zeros_on_top()
+    }
 
     /// Shifts each lane right by its own count. From 64 on, that leaves zero.
     fn shr_each(self, counts: Self) -> Self;

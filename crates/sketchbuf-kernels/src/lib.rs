@@ -11,23 +11,33 @@
 pub mod atomic;
 pub mod bitset;
 pub mod bloom;
-mod chunk;
 pub mod count_min;
 pub mod ell;
+mod feed;
 pub mod floor;
 pub mod hash;
 pub mod hll;
 mod lanes;
 pub mod min_value;
+mod pipeline;
 pub mod probes;
 pub mod running;
 mod scalar;
+mod scratch;
 pub mod split_block;
 pub mod stage;
 mod strings;
 pub mod top_k;
 
-pub use chunk::{CHUNK, Chunk, HOSTED};
+pub use feed::{CHUNK, Feed};
 pub use lanes::{Block, Bytes, Kernel, Lanes, Runner, Vector, Words, each_byte};
 pub use scalar::{Scalar, frugal, narrow};
+pub use scratch::Scratch;
 pub use strings::{OneString, SteppedStrings, Strings};
+
+/// Targets without vector registers are firmware and kernels, where stack and flash are scarce.
+pub const HOSTED: bool = cfg!(any(
+    target_feature = "sse2",
+    target_feature = "neon",
+    target_feature = "simd128"
+));

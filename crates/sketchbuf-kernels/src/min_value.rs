@@ -22,7 +22,7 @@ pub use stored::{Trimming, repair};
 
 use crate::frugal::{fill, keep_shape, rare};
 use crate::narrow::{NARROW, long_division, shl};
-use crate::{Chunk, Kernel, Lanes, Words};
+use crate::{Feed, Kernel, Lanes, Scratch, Words};
 
 /// The threshold of a table that has dropped nothing.
 pub const NO_THRESHOLD: u64 = u64::MAX >> 1;
@@ -340,18 +340,19 @@ fn shift_in<'a>(
     true
 }
 
-/// Inserts a chunk.
-pub struct Insert<'a>(pub Table<'a>, pub &'a mut Chunk);
+/// Inserts some keys.
+pub struct Insert<'a>(pub Table<'a>, pub Feed<'a>);
 
 impl Kernel for Insert<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self(mut table, chunk) = self;
-        chunk.keep_at_most(lanes, table.scale.threshold << 1 | 1);
-        for &hash in chunk.hashes() {
-            table.insert(hash);
+        let (Self(mut table, mut feed), mut scratch) = (self, Scratch::new());
+        while feed.len() > 0 {
+            for &hash in scratch.sift(lanes, &mut feed, table.scale.threshold << 1 | 1) {
+                table.insert(hash);
+            }
         }
     }
 }

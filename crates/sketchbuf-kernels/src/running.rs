@@ -7,7 +7,7 @@ use crate::floor::{Floor, Levels};
 use crate::hll::index_of;
 use crate::narrow::{self, NARROW};
 use crate::scalar::soft_float;
-use crate::{CHUNK, Chunk, Kernel, Lanes};
+use crate::{Feed, Kernel, Lanes, Scratch};
 
 /// The chance that a new hash changes an empty register, which is the unit's reciprocal.
 pub const CERTAIN: u64 = 1 << 45;
@@ -24,6 +24,17 @@ pub trait Chances: Levels {
     fn raise(bytes: &mut [u8], index: usize, to: u32);
     /// The chance that a new hash of its own changes the register, out of [`CERTAIN`].
     fn chance(register: u32) -> u64;
+    /// Inserts a chunk into `2^precision` registers. For each key that may have changed a register it tells `note` something, and
+    /// whether it did.
+    fn insert_all<L: Lanes>(
+        lanes: L,
+        registers: (&mut [u8], u8),
+        floor: &mut Floor,
+        chunk: Feed,
+        note: impl FnMut(u64, bool),
+    );
+    /// The register in such a note, as it was and as it became.
+    fn noted(note: u64) -> [u32; 2];
 }
 
 /// An estimate and its pace.
@@ -95,11 +106,11 @@ fn update<C: Chances>(bytes: &mut [u8], precision: u8, hash: u64) -> [u32; 2] {
     [old, new]
 }
 
-/// Inserts a chunk, in order.
+/// Inserts some keys, in order.
 pub struct Insert<'a, C> {
     /// What the registers are.
     pub chances: PhantomData<C>,
-    /// The estimate before the chunk.
+    /// The estimate before them.
     pub martingale: Martingale,
     /// The registers.
     pub bytes: &'a mut [u8],
@@ -108,7 +119,7 @@ pub struct Insert<'a, C> {
     /// What they are known to ignore.
     pub floor: &'a mut Floor,
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
 }
 
 impl<C: Chances> Kernel for Insert<'_, C> {
@@ -116,18 +127,30 @@ impl<C: Chances> Kernel for Insert<'_, C> {
 
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) -> Martingale {
-        self.floor.sift::<L, C>(lanes, self.bytes, self.chunk);
-        // No branch could predict which hashes change a register, so list the changes first.
-        let mut changes = 0;
-        for at in 0..self.chunk.len() {
-            let [old, new] = update::<C>(self.bytes, self.precision, self.chunk.hashes[at]);
-            self.chunk.places[changes % CHUNK] = u64::from(old) << 32 | u64::from(new);
-            changes += usize::from(new != old);
-        }
-        for &change in self.chunk.places.iter().take(changes) {
-            let (old, new) = ((change >> 32) as u32, change as u32);
-            let worth = spend::<C>(&mut self.martingale.spent, self.precision, old, new);
-            self.martingale.estimate = sum(self.martingale.estimate, worth);
+        let [mut scratch, mut notes] = [const { Scratch::new() }; 2];
+        let notes = notes.zeros(self.feed.len());
+        while self.feed.len() > 0 {
+            let chunk = (self.floor).sift::<L, C>(lanes, self.bytes, &mut self.feed, &mut scratch);
+            // No branch could predict which hashes change a register, so list the changes first.
+            let mut changes = 0;
+            C::insert_all(
+                lanes,
+                (self.bytes, self.precision),
+                self.floor,
+                chunk,
+                #[inline(always)]
+                |note, has_changed| {
+                    if let Some(slot) = notes.get_mut(changes) {
+                        *slot = note;
+                    }
+                    changes += usize::from(has_changed);
+                },
+            );
+            for &note in notes.iter().take(changes) {
+                let [old, new] = C::noted(note);
+                let worth = spend::<C>(&mut self.martingale.spent, self.precision, old, new);
+                self.martingale.estimate = sum(self.martingale.estimate, worth);
+            }
         }
         self.martingale
     }

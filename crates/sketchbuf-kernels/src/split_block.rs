@@ -1,9 +1,11 @@
 //! Parquet's split-block Bloom filter. The hash's high half picks a block of eight 32-bit words,
 //! and its low half one bit in each word.
 
-use crate::chunk::is_bounded;
+use core::convert::identity;
+
 use crate::lanes::words_of;
-use crate::{Block, CHUNK, Chunk, Kernel, Lanes, Vector, Words};
+use crate::pipeline::{Layout, Place, UNHEARD};
+use crate::{Block, Feed, Kernel, Lanes, Words};
 
 /// The bytes of one block.
 pub const BLOCK_BYTES: usize = 32;
@@ -59,51 +61,40 @@ impl Kernel for ContainsOne<'_> {
     }
 }
 
-#[inline(always)]
-pub(crate) fn locate<L: Lanes>(lanes: L, bits: *const [u8], chunk: &mut Chunk) {
-    let blocks = bits.len() / BLOCK_BYTES;
-    chunk.place(
-        lanes,
-        #[inline(always)]
-        |hashes| (hashes, block_of(hashes, blocks)),
-    );
-    chunk.prefetch(lanes, bits, |block| block.shl(5));
+/// A filter of at least one block. A place is the offset of a whole block, and the hash's low half.
+#[derive(Clone, Copy)]
+pub(crate) struct Blocks(*const [u8]);
+
+impl Blocks {
+    #[inline(always)]
+    pub(crate) fn new(bits: *const [u8]) -> Option<Self> {
+        (bits.len() >= BLOCK_BYTES).then_some(Self(bits))
+    }
 }
 
-/// Writes `visit(hash, the number of its block)` for each key, in order.
-#[inline(always)]
-fn answer<L: Lanes, T>(
-    lanes: L,
-    bits: *const [u8],
-    chunk: &mut Chunk,
-    answers: &mut [T],
-    mut visit: impl FnMut(u64, u64) -> T,
-) {
-    let blocks = bits.len() / BLOCK_BYTES;
-    if !is_bounded::<L>(bits) || blocks == 0 {
-        locate(lanes, bits, chunk);
-        return chunk.answer(answers, visit);
+impl Layout for Blocks {
+    const UNIT: usize = 1;
+
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        self.0
     }
-    let (width, len) = (L::Words::LANES, chunk.len().min(answers.len()));
-    let mut vectors = chunk.hashes()[..len].chunks_exact(width);
-    let mut answers = answers[..len].chunks_exact_mut(width);
-    for (hashes, answers) in vectors.by_ref().zip(answers.by_ref()) {
-        let places = lanes.within(block_of(lanes.load_words(hashes), blocks), blocks);
-        for lane in 0..width {
-            answers[lane] = visit(hashes[lane], places.as_ref()[lane]);
+
+    #[inline(always)]
+    fn place<W: Words>(self, _: usize, hashes: &mut W) -> Place<W> {
+        Place {
+            index: block_of(*hashes, self.0.len() / BLOCK_BYTES).shl(BLOCK_BYTES.ilog2()),
+            detail: *hashes,
         }
     }
-    for (&hash, answer) in vectors.remainder().iter().zip(answers.into_remainder()) {
-        *answer = visit(hash, block_of(hash, blocks));
-    }
 }
 
-/// Sets a chunk's bits.
+/// Sets some keys' bits.
 pub struct Insert<'a> {
     /// The filter.
     pub bits: &'a mut [u8],
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
     /// Where to say for each key whether any of its bits was clear when its turn came.
     pub is_new: Option<&'a mut [bool]>,
 }
@@ -113,42 +104,37 @@ impl Kernel for Insert<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let memory = &raw const *self.bits;
-        let blocks = self.bits.as_chunks_mut().0;
-        match self.is_new {
-            Some(is_new) => answer(
+        let Self { bits, feed, is_new } = self;
+        let Some(layout) = Blocks::new(bits) else {
+            return;
+        };
+        let mut insert = identity(
+            #[inline(always)]
+            |Place { index, detail }| {
+                // SAFETY: `Blocks` gives the offset of a whole block of `bits`.
+                let block = unsafe { &mut *bits.as_mut_ptr().add(index as usize).cast() };
+                InsertOne(block, detail).run(lanes)
+            },
+        );
+        match is_new {
+            Some(is_new) => feed.visit(lanes, layout, is_new, insert),
+            None => feed.visit(
                 lanes,
-                memory,
-                self.chunk,
-                is_new,
+                layout,
+                &mut { UNHEARD },
                 #[inline(always)]
-                |hash, place| match blocks.get_mut(place as usize) {
-                    Some(block) => InsertOne(block, hash).run(lanes),
-                    None => false,
-                },
-            ),
-            None => answer(
-                lanes,
-                memory,
-                self.chunk,
-                &mut [(); CHUNK],
-                #[inline(always)]
-                |hash, place| {
-                    if let Some(block) = blocks.get_mut(place as usize) {
-                        InsertOne(block, hash).run(lanes);
-                    }
-                },
+                |place| _ = insert(place),
             ),
         }
     }
 }
 
-/// Tests a chunk's bits.
+/// Tests some keys' bits.
 pub struct Contains<'a> {
     /// The filter.
     pub bits: &'a [u8],
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
     /// Where to say for each key whether all its bits are set.
     pub found: &'a mut [bool],
 }
@@ -158,17 +144,19 @@ impl Kernel for Contains<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let memory = &raw const *self.bits;
-        let blocks = self.bits.as_chunks().0;
-        answer(
+        let Self { bits, feed, found } = self;
+        let Some(layout) = Blocks::new(bits) else {
+            return;
+        };
+        feed.visit(
             lanes,
-            memory,
-            self.chunk,
-            self.found,
+            layout,
+            found,
             #[inline(always)]
-            |hash, place| match blocks.get(place as usize) {
-                Some(block) => ContainsOne(block, hash).run(lanes),
-                None => false,
+            |Place { index, detail }| {
+                // SAFETY: `Blocks` gives the offset of a whole block of `bits`.
+                let block = unsafe { &*bits.as_ptr().add(index as usize).cast() };
+                ContainsOne(block, detail).run(lanes)
             },
         );
     }

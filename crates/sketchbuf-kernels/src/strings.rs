@@ -30,7 +30,7 @@ pub(crate) fn first_bytes<const N: usize>(from: &[u8]) -> u64 {
 
 /// A string of up to 7 bytes as a word. A longer one gives some other word.
 #[inline(always)]
-fn short_word(string: &[u8]) -> u64 {
+pub(crate) fn short_word(string: &[u8]) -> u64 {
     let len = string.len();
     if len >= 4 {
         let last = first_bytes::<4>(&string[len - 4..]);

@@ -2,6 +2,7 @@ use core::arch::aarch64::*;
 
 /// Eight 32-bit lanes. Two registers give in-order cores independent work to overlap.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Halves(pub uint32x4_t, pub uint32x4_t);
 
 // Intrinsics cannot be passed as closures without an `unsafe` block each.
@@ -52,25 +53,10 @@ impl Halves {
         unsafe { core::mem::transmute([self.0, self.1]) }
     }
 
-    /// The lanes in general registers, by way of memory. A load fetches two, where a move fetches
-    /// one and takes a vector unit. Left to itself, LLVM moves them, or vectorises their users.
     #[inline(always)]
-    pub fn to_scalars(self) -> [u64; 8] {
-        let (lanes, mut scalars) = (self.to_array(), [0; 8]);
-        // SAFETY: it reads only the 32 bytes of `lanes`. Loading a half clears the other half.
-        unsafe {
-            core::arch::asm!(
-                "ldp {0:w}, {1:w}, [{lanes}]",
-                "ldp {2:w}, {3:w}, [{lanes}, 8]",
-                "ldp {4:w}, {5:w}, [{lanes}, 16]",
-                "ldp {6:w}, {7:w}, [{lanes}, 24]",
-                out(reg) scalars[0], out(reg) scalars[1], out(reg) scalars[2], out(reg) scalars[3],
-                out(reg) scalars[4], out(reg) scalars[5], out(reg) scalars[6], out(reg) scalars[7],
-                lanes = in(reg) &raw const lanes,
-                options(pure, readonly, nostack, preserves_flags),
-            );
-        }
-        scalars
+    pub fn lane(&self, lane: usize) -> u32 {
+        // SAFETY: both are 32 bytes without padding, and any bits are valid for either.
+        unsafe { (*core::ptr::from_ref(self).cast::<[u32; 8]>())[lane % 8] }
     }
 
     /// Shifts each lane left by the signed low byte of its count, so right if that is negative.

@@ -41,9 +41,6 @@ impl Lanes for Neon {
     type Group<T: Copy> = [T; 8];
     type Strings<'a> = SteppedStrings<'a, Self>;
 
-    const BOUNDS_LANES: bool = true;
-    const FOLDS_STRINGS: bool = false;
-
     #[inline(always)]
     fn words(self, value: u64) -> NeonWords {
         NeonWords::new(value)
@@ -59,10 +56,6 @@ impl Lanes for Neon {
     #[inline(always)]
     fn repeat<T: Copy>(value: T) -> [T; 8] {
         [value; 8]
-    }
-    #[inline(always)]
-    fn within(self, words: NeonWords, len: usize) -> [u64; 8] {
-        words.within(len)
     }
     #[inline(always)]
     fn prefetch(self, address: *const u8) {

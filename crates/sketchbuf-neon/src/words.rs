@@ -48,30 +48,6 @@ impl NeonWords {
         let tied = self.high.equal(other.high);
         tied.select(self.low.less(other.low), self.high.less(other.high))
     }
-
-    /// One minimum on the vectors stands in for a bounds check on each lane.
-    #[inline(always)]
-    pub(crate) fn within(self, len: usize) -> [u64; 8] {
-        let len = len.max(1);
-        let last = u32::try_from(len - 1).unwrap_or(u32::MAX);
-        let [a, b, c, d, e, f, g, h] = self.low.min(Halves::splat(last)).to_scalars();
-        let fits = |index: u64| {
-            // SAFETY: every lane is at most `last`, which is below `len`.
-            unsafe { core::hint::assert_unchecked((index as usize) < len) };
-            index
-        };
-        // LLVM deletes a loop that holds only assertions.
-        [
-            fits(a),
-            fits(b),
-            fits(c),
-            fits(d),
-            fits(e),
-            fits(f),
-            fits(g),
-            fits(h),
-        ]
-    }
 }
 
 /// Keeps LLVM from fusing a shuffle and its store into a slower `st2`.
@@ -194,16 +170,8 @@ impl Words for NeonWords {
         Self::from_low(Halves::splat(1).shift_each(self.low.and(Halves::splat(7))))
     }
     #[inline(always)]
-    fn low_bytes(self) -> u64 {
-        let Halves(first, second) = self.low;
-        // SAFETY: the target has NEON, or this crate would be empty. The assembly is a comment.
-        unsafe {
-            let shorts = vuzp1q_u16(vreinterpretq_u16_u32(first), vreinterpretq_u16_u32(second));
-            let mut bytes = vget_lane_u64::<0>(vreinterpret_u64_u8(vmovn_u16(shorts)));
-            // Or LLVM moves each byte out of the vector on its own.
-            core::arch::asm!("/* {} */", inout(reg) bytes, options(pure, nomem, nostack, preserves_flags));
-            bytes
-        }
+    fn lane(&self, lane: usize) -> u64 {
+        u64::from(self.high.lane(lane)) << 32 | u64::from(self.low.lane(lane))
     }
     #[inline(always)]
     fn zeros_on_top(self) -> Self {

@@ -1,5 +1,8 @@
 //! Keys that are hashed once and used many times.
 
+use sketchbuf_kernels::Feed;
+
+use crate::batch::hash_into;
 use crate::{Backend, Batch, Error, HashFunction, Mix64, Seed};
 
 /// One key's hash, with the seed that made it. From [`Seed::hash`].
@@ -97,7 +100,7 @@ impl<H: HashFunction> Seed<H> {
             given: scratch.len(),
         };
         let values = scratch.get_mut(..keys.key_count()).ok_or(too_short)?;
-        keys.hash_from(0, self, Backend::best(), values);
+        hash_into(keys, 0, self, Backend::best(), values);
         Ok(Hashes { values, seed: self })
     }
 }
@@ -120,6 +123,14 @@ impl<H: HashFunction> Batch<H> for Hashes<'_, H> {
     #[inline(always)]
     fn hash_at(self, index: usize, _: Seed<H>) -> u64 {
         self.values[index]
+    }
+
+    #[inline(always)]
+    fn feed<'a>(self, _: Seed<H>) -> Option<Feed<'a>>
+    where
+        Self: 'a,
+    {
+        Some(Feed::new(self.values))
     }
 
     #[inline]

@@ -1,12 +1,13 @@
 //! What can be a key, and how it is hashed.
 
+use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use core::ops::Deref;
 
 use sketchbuf_kernels::{Lanes, Scalar};
 
-use crate::{HashFunction, Hashed, Seed};
+use crate::{HashFunction, Hashed, Mix64, Seed};
 
 /// Something that a sketch can count. Its hash is the same on every machine and in every release.
 ///
@@ -54,6 +55,30 @@ pub trait Key<Via = Direct> {
         None
     }
 
+    /// The keys, if they are 64-bit integers.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_integers(_: &[Self]) -> Option<&[u64]>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// The key, if it is a number of one word.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_integer(&self) -> Option<u64> {
+        None
+    }
+
+    /// The same variant for every key of a type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn form(&self, _: Seed) -> Form<'_> {
+        Form::Other
+    }
+
     /// The hashes of one key to a lane.
     #[doc(hidden)]
     #[inline(always)]
@@ -77,6 +102,42 @@ pub trait Key<Via = Direct> {
         keys: L::Group<&Self>,
     ) -> L::Words {
         Self::hash_lanes(lanes, seed, keys)
+    }
+}
+
+/// What a key is to [`Mix64`], which hashes batches of some forms in a faster way.
+pub enum Form<'a> {
+    /// A number of one word.
+    Word,
+    /// A fixed number of words, reduced to the one that is mixed.
+    Reduced(u64),
+    /// Any number of bytes.
+    String(&'a [u8]),
+    /// Anything else.
+    Other,
+}
+
+impl TryFrom<Form<'_>> for u64 {
+    type Error = ();
+
+    #[inline(always)]
+    fn try_from(form: Form) -> Result<Self, ()> {
+        let Form::Reduced(word) = form else {
+            return Err(());
+        };
+        Ok(word)
+    }
+}
+
+impl<'a> TryFrom<Form<'a>> for &'a [u8] {
+    type Error = ();
+
+    #[inline(always)]
+    fn try_from(form: Form<'a>) -> Result<Self, ()> {
+        let Form::String(bytes) = form else {
+            return Err(());
+        };
+        Ok(bytes)
     }
 }
 
@@ -115,6 +176,11 @@ impl<P: Deref<Target: Key<Via>> + ?Sized, Via> Key<Pointer<Via>> for P {
     }
 
     #[inline(always)]
+    fn form(&self, seed: Seed) -> Form<'_> {
+        (**self).form(seed)
+    }
+
+    #[inline(always)]
     fn hash_lanes<L: Lanes, H: HashFunction>(
         lanes: L,
         seed: Seed<H>,
@@ -135,11 +201,20 @@ impl<P: Deref<Target: Key<Via>> + ?Sized, Via> Key<Pointer<Via>> for P {
 
 // A blanket impl would overlap the one for numbers.
 macro_rules! string_keys {
-    ($([$($generics:tt)*] $string:ty),*) => {$(
+    ($([$($generics:tt)*] $string:ty, is fixed: $fixed:expr);*) => {$(
         impl<$($generics)*> Key for $string {
             #[inline(always)]
             fn hash_with<H: HashFunction>(&self, seed: Seed<H>) -> Hashed<H> {
                 on_one_lane::<Self, Direct, H>(self, seed)
+            }
+
+            #[inline(always)]
+            fn form(&self, seed: Seed) -> Form<'_> {
+                if $fixed {
+                    Form::Reduced(Mix64::reduce_string(seed.secret, self.as_ref()))
+                } else {
+                    Form::String(self.as_ref())
+                }
             }
 
             #[inline(always)]
@@ -153,20 +228,37 @@ macro_rules! string_keys {
         }
     )*};
 }
-string_keys!([] str, [] [u8], [const N: usize] [u8; N]);
+string_keys!([] str, is fixed: false; [] [u8], is fixed: false; [const N: usize] [u8; N], is fixed: N <= 64);
 
 /// A key of one word or two.
 pub trait Number: Copy {
     /// Its low word, and its high word if it needs one.
-    fn words(self) -> (u64, Option<u64>);
+    fn words(&self) -> (u64, Option<u64>);
+
+    /// The same, where one word or two cannot be predicted.
+    #[inline(always)]
+    fn words_without_branch(&self) -> (u64, Option<u64>) {
+        self.words()
+    }
+
+    /// The numbers, if each is a word in memory.
+    #[inline(always)]
+    fn as_words(_: &[Self]) -> Option<&[u64]> {
+        None
+    }
 }
 
 macro_rules! one_word_numbers {
     ($($number:ty),*) => {$(
         impl Number for $number {
             #[inline(always)]
-            fn words(self) -> (u64, Option<u64>) {
-                (self as u64, None)
+            fn words(&self) -> (u64, Option<u64>) {
+                (*self as u64, None)
+            }
+
+            #[inline(always)]
+            fn as_words(numbers: &[Self]) -> Option<&[u64]> {
+                (size_of::<Self>() == 8).then(|| bytemuck::try_cast_slice(numbers).ok())?
             }
         }
     )*};
@@ -177,42 +269,53 @@ one_word_numbers!(
 
 impl Number for u128 {
     #[inline(always)]
-    fn words(self) -> (u64, Option<u64>) {
+    fn words(&self) -> (u64, Option<u64>) {
         (
-            self as u64,
-            (self > u64::MAX.into()).then_some((self >> 64) as u64),
+            *self as u64,
+            (*self > u64::MAX.into()).then_some((self >> 64) as u64),
         )
     }
 }
 
 impl Number for i128 {
     #[inline(always)]
-    fn words(self) -> (u64, Option<u64>) {
-        i64::try_from(self).map_or((self as u128).words(), i64::words)
+    fn words(&self) -> (u64, Option<u64>) {
+        i64::try_from(*self).map_or(self.cast_unsigned().words(), |small| small.words())
     }
 }
 
 impl Number for Ipv4Addr {
     #[inline(always)]
-    fn words(self) -> (u64, Option<u64>) {
+    fn words(&self) -> (u64, Option<u64>) {
         self.to_bits().words()
     }
 }
 
 impl Number for Ipv6Addr {
     #[inline(always)]
-    fn words(self) -> (u64, Option<u64>) {
+    fn words(&self) -> (u64, Option<u64>) {
         (self.to_bits() as u64, Some((self.to_bits() >> 64) as u64))
     }
 }
 
 impl Number for IpAddr {
     #[inline(always)]
-    fn words(self) -> (u64, Option<u64>) {
+    fn words(&self) -> (u64, Option<u64>) {
         match self {
             Self::V4(address) => address.words(),
             Self::V6(address) => address.words(),
         }
+    }
+
+    /// Each version is read from the key or from zeros.
+    #[inline(always)]
+    fn words_without_branch(&self) -> (u64, Option<u64>) {
+        let (four, six) = match self {
+            Self::V4(four) => (four, &Ipv6Addr::UNSPECIFIED),
+            Self::V6(six) => (&Ipv4Addr::UNSPECIFIED, six),
+        };
+        let (low, high) = six.words();
+        (low | four.words().0, high.filter(|_| self.is_ipv6()))
     }
 }
 
@@ -258,6 +361,27 @@ fn or_wide_hash<L: Lanes, H: HashFunction, N: Number>(
 
 impl<N: Number> Key for N {
     #[inline(always)]
+    fn as_integers(keys: &[Self]) -> Option<&[u64]> {
+        N::as_words(keys)
+    }
+
+    #[inline(always)]
+    fn as_integer(&self) -> Option<u64> {
+        let (low, high) = self.words();
+        high.is_none().then_some(low)
+    }
+
+    #[inline(always)]
+    fn form(&self, seed: Seed) -> Form<'_> {
+        if size_of::<N>() <= 8 {
+            return Form::Word;
+        }
+        let (low, high) = self.words_without_branch();
+        let wide = Mix64::reduce_pairs(seed.secret, [low, high.unwrap_or(0)]);
+        Form::Reduced(select_unpredictable(high.is_some(), wide, low))
+    }
+
+    #[inline(always)]
     fn hash_with<H: HashFunction>(&self, seed: Seed<H>) -> Hashed<H> {
         on_one_lane::<Self, Direct, H>(self, seed)
     }
@@ -300,6 +424,20 @@ macro_rules! tuple_keys {
             #[inline(always)]
             fn hash_with<H: HashFunction>(&self, seed: Seed<H>) -> Hashed<H> {
                 on_one_lane::<Self, (ViaA, $($via),*), H>(self, seed)
+            }
+
+            #[inline(always)]
+            fn form(&self, seed: Seed) -> Form<'_> {
+                let is_fixed = |form| matches!(form, Form::Word | Form::Reduced(_));
+                if !(is_fixed(self.0.form(seed)) $(&& is_fixed(self.$index.form(seed)))*) {
+                    return Form::Other;
+                }
+                let (mut left, mut reduced) = (A::part_lanes(Scalar, seed, [&self.0]), 0);
+                for right in [$($part::part_lanes(Scalar, seed, [&self.$index])),*] {
+                    reduced = Mix64::reduce_pairs(seed.secret, [left, right]);
+                    left = Mix64::integers(Scalar, seed.secret, reduced);
+                }
+                Form::Reduced(reduced)
             }
 
             #[inline(always)]

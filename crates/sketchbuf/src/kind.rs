@@ -24,7 +24,7 @@
 
 use core::fmt::Debug;
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 pub use sketchbuf_kernels::count_min::Counter;
 pub use sketchbuf_kernels::hll::{EightBit, Registers, SixBit};
 
@@ -53,7 +53,7 @@ pub trait Kind: Copy + Debug + PartialEq + sealed::Sealed {
     /// Whether a state holds no key.
     #[doc(hidden)]
     fn is_empty(&self, state: &[u8]) -> bool {
-        state.iter().all(|&byte| byte == 0)
+        !sketchbuf_kernels::bitset::any(state, |byte| byte != 0)
     }
 
     /// Whether the states of two sketches of equal kind mean the same.
@@ -78,11 +78,11 @@ pub trait Insert: Kind {
     ) -> Self::Answer;
 
     #[doc(hidden)]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         answers: Option<&mut [Self::Answer]>,
     );
 }
@@ -93,13 +93,7 @@ pub trait Query: Insert {
     fn query(&self, state: &[u8], backend: Backend, hash: u64) -> Self::Answer;
 
     #[doc(hidden)]
-    fn query_chunk(
-        &self,
-        state: &[u8],
-        backend: Backend,
-        chunk: &mut Chunk,
-        answers: &mut [Self::Answer],
-    );
+    fn query_many(&self, state: &[u8], backend: Backend, feed: Feed, answers: &mut [Self::Answer]);
 }
 
 /// A kind that counts distinct keys.

@@ -1,7 +1,7 @@
 //! Linear Counting (Whang, Vander-Zanden and Taylor, 1990): a Bloom filter with one probe.
 
 use sketchbuf_kernels::bitset::{Combine, CountOnes, Or};
-use sketchbuf_kernels::{Chunk, bloom};
+use sketchbuf_kernels::{Feed, bloom};
 
 use crate::kind::{Distinct, Insert, Kind, Merge, sealed::Sealed};
 use crate::sizing::smallest_size;
@@ -139,19 +139,14 @@ impl Insert for Bitmap {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         bits: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         _: Option<&mut [()]>,
     ) {
-        backend.run(bloom::Insert {
-            bits,
-            probes: 1,
-            chunk,
-            is_new: None,
-        });
+        backend.run(bloom::Mark(bits, feed));
     }
 }
 

@@ -21,6 +21,7 @@ impl<K: Insert, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<K, S, H> {
     }
 
     /// Inserts a batch.
+    #[inline]
     pub fn insert_all<B: Batch<H, Via>, Via>(&mut self, keys: B) -> B::Outcome {
         B::outcome(for_each_piece(
             keys,
@@ -29,9 +30,9 @@ impl<K: Insert, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<K, S, H> {
             #[inline(always)]
             |piece| match piece {
                 Piece::One(_, hash) => _ = self.insert_hash(hash),
-                Piece::Many(_, chunk) => {
+                Piece::Many(_, feed) => {
                     self.kind
-                        .insert_chunk::<H>(self.storage.as_mut(), self.backend, chunk, None)
+                        .insert_many::<H>(self.storage.as_mut(), self.backend, feed, None)
                 }
             },
         ))
@@ -49,6 +50,7 @@ impl<K: Query, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<K, S, H> {
     /// in turn: of a key that occurs twice, only the first can be new.
     ///
     /// Fails unless `answers` is as long as the batch.
+    #[inline]
     pub fn insert_each<Via>(
         &mut self,
         keys: impl Batch<H, Via>,
@@ -62,11 +64,11 @@ impl<K: Query, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<K, S, H> {
             #[inline(always)]
             |piece| match piece {
                 Piece::One(index, hash) => answers[index] = self.insert_hash(hash),
-                Piece::Many(range, chunk) => {
-                    self.kind.insert_chunk::<H>(
+                Piece::Many(range, feed) => {
+                    self.kind.insert_many::<H>(
                         self.storage.as_mut(),
                         self.backend,
-                        chunk,
+                        feed,
                         Some(&mut answers[range]),
                     );
                 }
@@ -81,6 +83,7 @@ impl<K: Query, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<K, S, H> {
         self.kind.query(self.as_bytes(), self.backend, hash)
     }
 
+    #[inline]
     pub(crate) fn query_each<Via>(
         &self,
         keys: impl Batch<H, Via>,
@@ -94,7 +97,7 @@ impl<K: Query, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<K, S, H> {
             #[inline(always)]
             |hash| self.query(hash),
             #[inline(always)]
-            |chunk, answers| (self.kind).query_chunk(self.as_bytes(), self.backend, chunk, answers),
+            |feed, answers| (self.kind).query_many(self.as_bytes(), self.backend, feed, answers),
         )
     }
 }

@@ -1,9 +1,10 @@
 //! Strings stored end to end.
 
-use sketchbuf_kernels::hash::{HashKeys, KEYS_AHEAD, KeyLanes};
-use sketchbuf_kernels::{Lanes, Scalar, Vector};
+use sketchbuf_kernels::hash::{HashKeys, KEYS_AHEAD, KeyLanes, Run, Texts};
+use sketchbuf_kernels::{HOSTED, Lanes, Scalar, Vector};
 
-use crate::{Backend, Batch, Error, HashFunction, Seed};
+use crate::batch::prefetch_text;
+use crate::{Backend, Batch, Error, HashFunction, Mix64, Seed};
 
 /// A [`Batch`] of strings stored end to end, as in Apache Arrow: string `i` is
 /// `bytes[offsets[i]..offsets[i + 1]]`.
@@ -46,6 +47,68 @@ impl<'a, O: Copy + Ord + TryInto<usize>> Packed<'a, O> {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Strings<'a, O>(Packed<'a, O>);
+
+impl<'a, O: Copy + TryInto<usize>> Run<&'a [u8]> for Strings<'a, O> {
+    #[inline(always)]
+    fn get(self, index: usize) -> &'a [u8] {
+        &self.0.bytes[self.offset(index)..self.offset(index + 1)]
+    }
+
+    #[inline(always)]
+    fn take(self, len: usize) -> Self {
+        let offsets = &self.0.offsets[..=len];
+        Self(Packed { offsets, ..self.0 })
+    }
+
+    #[inline(always)]
+    fn skip(self, len: usize) -> Self {
+        let offsets = &self.0.offsets[len..];
+        Self(Packed { offsets, ..self.0 })
+    }
+
+    #[inline(always)]
+    fn prefetch<L: Lanes>(self, lanes: L) {
+        lanes.prefetch(self.0.offsets.as_ptr().wrapping_add(2 * KEYS_AHEAD).cast());
+        prefetch_text(lanes, self.0.bytes.as_ptr().wrapping_add(self.offset(0)));
+    }
+}
+
+impl<O: Copy + TryInto<usize>> Strings<'_, O> {
+    #[inline(always)]
+    fn offset(self, index: usize) -> usize {
+        self.0.offsets[index].try_into().unwrap_or(usize::MAX)
+    }
+}
+
+impl<'a, O: Copy + TryInto<usize>> Texts<'a> for Strings<'a, O> {
+    const ARE_PACKED: bool = true;
+
+    #[inline(always)]
+    fn lens<L: Lanes>(self, lanes: L) -> L::Words {
+        let ends = lanes.collect(
+            #[inline(always)]
+            |lane| self.offset(lane + 1) as u64,
+        );
+        ends.sub(lanes.collect(
+            #[inline(always)]
+            |lane| self.offset(lane) as u64,
+        ))
+    }
+
+    #[inline(always)]
+    fn block<L: Lanes>(self, lanes: L, index: usize) -> [u8; 16] {
+        let (bytes, start) = (self.0.bytes, self.offset(index));
+        let window = bytes.get(start..start.wrapping_add(16));
+        if let Some(&block) = window.and_then(<[u8]>::first_chunk) {
+            return block;
+        }
+        core::hint::cold_path();
+        lanes.padded(self.get(index))
+    }
+}
+
 struct PackedKeys<'a, O, H>(Packed<'a, O>, Seed<H>);
 
 impl<O: Copy + TryInto<usize>, H: HashFunction> KeyLanes for PackedKeys<'_, O, H> {
@@ -56,25 +119,25 @@ impl<O: Copy + TryInto<usize>, H: HashFunction> KeyLanes for PackedKeys<'_, O, H
 
     #[inline(always)]
     fn prefetch<L: Lanes>(&self, lanes: L, start: usize) {
-        let Packed { bytes, offsets } = self.0;
-        // Every other key reaches each cache line, unless keys are long enough not to need it.
-        if let Some(ahead) = offsets.get(start + KEYS_AHEAD..start + KEYS_AHEAD + L::Words::LANES) {
-            for &offset in ahead.iter().step_by(2) {
-                lanes.prefetch(bytes.as_ptr().wrapping_add(offset.try_into().unwrap_or(0)));
-            }
+        Strings(self.0).skip(start).prefetch(lanes);
+    }
+
+    #[inline(always)]
+    fn try_fill<L: Lanes>(&self, lanes: L, hashes: &mut [u64]) -> bool {
+        if H::IS_MIX64 && HOSTED {
+            Mix64::hash_strings(lanes, self.1.secret, hashes, Strings(self.0));
         }
+        H::IS_MIX64 && HOSTED
     }
 
     #[inline(always)]
     fn hash<L: Lanes>(&self, lanes: L, start: usize) -> L::Words {
-        let Self(Packed { bytes, offsets }, seed) = *self;
-        let offsets = &offsets[start..][..=L::Words::LANES];
-        let offset = |at: usize| offsets[at].try_into().unwrap_or(usize::MAX);
+        let texts = Strings(self.0).skip(start).take(L::Words::LANES);
         let strings = L::group(
             #[inline(always)]
-            |lane| &bytes[offset(lane)..offset(lane + 1)],
+            |lane| texts.get(lane),
         );
-        H::strings(lanes, seed.secret, &strings)
+        H::strings(lanes, self.1.secret, &strings)
     }
 }
 

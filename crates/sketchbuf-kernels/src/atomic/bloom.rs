@@ -4,9 +4,10 @@
 //! read it as clear, so among threads that race to insert a key, at least one finds it new.
 
 use super::{Lookup, Memory, State, Word};
-use crate::probes::{Probes, Visitor};
-use crate::split_block::{BLOCK_BYTES, block_of, locate, picks};
-use crate::{Block, CHUNK, Chunk, Lanes, Words};
+use crate::pipeline::{Layout, Place, misses_cache};
+use crate::probes::{Probes, probe};
+use crate::split_block::{BLOCK_BYTES, Blocks, block_of, picks};
+use crate::{Block, CHUNK, Feed, Lanes, Scratch, Words};
 
 /// Records a key's answer, if there is anywhere to.
 #[inline(always)]
@@ -41,6 +42,12 @@ impl<'a, W: Word> SplitBlock<'a, W> {
         self.0.0.get(start..start + Self::BLOCK_WORDS)
     }
 
+    #[inline(always)]
+    fn address(self, hash: u64) -> *const u8 {
+        let offset = block_of(hash, self.blocks()) as usize * BLOCK_BYTES;
+        self.0.span().cast::<u8>().wrapping_add(offset)
+    }
+
     /// Sets a hash's bits in a block, and tells whether any was clear.
     #[inline(always)]
     fn set<L: Lanes>(self, lanes: L, number: u64, hash: u64) -> bool {
@@ -64,14 +71,20 @@ impl<'a, W: Word> SplitBlock<'a, W> {
         is_new
     }
 
+    /// Whether a block has all of a hash's bits.
     #[inline(always)]
-    fn covers<L: Lanes>(lanes: L, block: &[W], pattern: L::Block) -> bool {
+    fn covers<L: Lanes>(self, lanes: L, number: u64, hash: u64) -> bool {
+        let Some(block) = self.block(number) else {
+            return false;
+        };
         let mut halves = [0; 8];
         for (index, pair) in halves.as_chunks_mut().0.iter_mut().enumerate() {
             let eight = Memory(block).eight(index);
             *pair = [eight as u32, (eight >> 32) as u32];
         }
-        lanes.block(halves).covers(pattern)
+        lanes
+            .block(halves)
+            .covers(picks(lanes, hash).bit_from_top())
     }
 }
 
@@ -84,19 +97,25 @@ impl<W: Word> State for SplitBlock<'_, W> {
     }
 
     #[inline(always)]
-    fn insert_chunk<L: Lanes>(self, lanes: L, chunk: &mut Chunk, is_new: Option<&mut [bool]>) {
+    fn insert_many<L: Lanes>(self, lanes: L, feed: Feed, is_new: Option<&mut [bool]>) {
         /// How many keys' writes it takes for a cache line to come from another core.
         const AHEAD: usize = 8;
-        locate(lanes, self.0.span(), chunk);
-        let (places, is_new) = (chunk.places(), is_new.unwrap_or_default());
-        for (index, (&place, &hash)) in places.iter().zip(chunk.hashes()).enumerate() {
-            let answer = self.set(lanes, place, hash);
-            // Only among new keys: repeats should leave the lines shared with other readers.
-            if answer && let Some(&later) = places.get(index + AHEAD) {
-                let start = self.0.span().cast::<u8>();
-                lanes.prefetch_to_write(start.wrapping_add(later as usize * BLOCK_BYTES));
+        let (mut scratch, is_new) = (Scratch::new(), is_new.unwrap_or_default());
+        for (keys, chunk) in feed.chunks() {
+            let hashes = scratch.hashes(lanes, chunk);
+            if misses_cache(self.0.span()) {
+                for &hash in &*hashes {
+                    lanes.prefetch(self.address(hash));
+                }
             }
-            record(is_new, index, answer);
+            for (index, &hash) in hashes.iter().enumerate() {
+                let answer = self.insert(lanes, hash);
+                // Only among new keys: repeats should leave the lines shared with other readers.
+                if answer && let Some(&later) = hashes.get(index + AHEAD) {
+                    lanes.prefetch_to_write(self.address(later));
+                }
+                record(is_new, keys.start + index, answer);
+            }
         }
     }
 }
@@ -104,19 +123,19 @@ impl<W: Word> State for SplitBlock<'_, W> {
 impl<W: Word> Lookup for SplitBlock<'_, W> {
     #[inline(always)]
     fn query<L: Lanes>(self, lanes: L, hash: u64) -> bool {
-        match self.block(block_of(hash, self.blocks())) {
-            Some(block) => Self::covers(lanes, block, picks(lanes, hash).bit_from_top()),
-            None => false,
-        }
+        self.covers(lanes, block_of(hash, self.blocks()), hash)
     }
 
     #[inline(always)]
-    fn query_chunk<L: Lanes>(self, lanes: L, chunk: &mut Chunk, found: &mut [bool]) {
-        locate(lanes, self.0.span(), chunk);
-        for ((&place, &hash), found) in chunk.places().iter().zip(chunk.hashes()).zip(found) {
-            if let Some(block) = self.block(place) {
-                *found = Self::covers(lanes, block, picks(lanes, hash).bit_from_top());
-            }
+    fn query_many<L: Lanes>(self, lanes: L, feed: Feed, found: &mut [bool]) {
+        if let Some(layout) = Blocks::new(self.0.span()) {
+            feed.visit(
+                lanes,
+                layout,
+                found,
+                #[inline(always)]
+                |Place { index, detail }| self.covers(lanes, index / BLOCK_BYTES as u64, detail),
+            );
         }
     }
 }
@@ -177,11 +196,14 @@ impl<W: Word> State for Classic<'_, W> {
 
     /// Looks all keys up first, which is on vectors and lets their cache misses overlap.
     #[inline(always)]
-    fn insert_chunk<L: Lanes>(self, lanes: L, chunk: &mut Chunk, is_new: Option<&mut [bool]>) {
-        let (mut found, is_new) = ([false; CHUNK], is_new.unwrap_or_default());
-        self.query_chunk(lanes, chunk, &mut found);
-        for (index, (&hash, found)) in chunk.hashes().iter().zip(found).enumerate() {
-            record(is_new, index, !found && self.insert(lanes, hash));
+    fn insert_many<L: Lanes>(self, lanes: L, feed: Feed, is_new: Option<&mut [bool]>) {
+        let (mut scratch, is_new) = (Scratch::new(), is_new.unwrap_or_default());
+        for (keys, chunk) in feed.chunks() {
+            let (hashes, mut found) = (scratch.hashes(lanes, chunk), [false; CHUNK]);
+            self.query_many(lanes, Feed::new(hashes), &mut found);
+            for ((index, &hash), found) in keys.zip(&*hashes).zip(found) {
+                record(is_new, index, !found && self.insert(lanes, hash));
+            }
         }
     }
 }
@@ -194,42 +216,42 @@ impl<W: Word> Lookup for Classic<'_, W> {
     }
 
     #[inline(always)]
-    fn query_chunk<L: Lanes>(self, lanes: L, chunk: &mut Chunk, found: &mut [bool]) {
-        let done = chunk.visit_places(lanes, self.probes, self.bits, &mut TestBits(self, found));
-        for (&hash, found) in chunk.hashes().iter().zip(found).skip(done) {
-            *found = self.query(lanes, hash);
-        }
+    fn query_many<L: Lanes>(self, lanes: L, feed: Feed, found: &mut [bool]) {
+        feed.fold(
+            lanes,
+            self,
+            found,
+            |_| 1,
+            #[inline(always)]
+            |all_set, Place { index, detail }| {
+                let word = self.memory.0.get(index as usize);
+                all_set & word.map_or(0, |word| word.read().wrapping_shr(detail as u32))
+            },
+            |all_set| all_set == 1,
+        );
     }
 }
 
-struct TestBits<'a, W>(Classic<'a, W>, &'a mut [bool]);
-
-impl<W: Word> Visitor for TestBits<'_, W> {
-    /// Whether all bits were set, in its lowest bit.
-    type Tally = u64;
+/// A place is a word's index, and a bit's number in it.
+impl<W: Word> Layout for Classic<'_, W> {
+    const UNIT: usize = W::BYTES;
 
     #[inline(always)]
-    fn memory(&self) -> *const [u8] {
-        self.0.memory.span()
+    fn memory(self) -> *const [u8] {
+        self.memory.span()
     }
+
     #[inline(always)]
-    fn prepare<V: Words>(&self, _: usize, places: V) -> V {
-        places
+    fn probes(self) -> usize {
+        self.probes.into()
     }
+
     #[inline(always)]
-    fn offset(place: u64) -> u64 {
-        place / 8
-    }
-    #[inline(always)]
-    fn start(&self, _: usize) -> u64 {
-        1
-    }
-    #[inline(always)]
-    fn visit(&mut self, all_set: &mut u64, place: u64) {
-        *all_set &= self.0.bit(place);
-    }
-    #[inline(always)]
-    fn finish(&mut self, index: usize, all_set: u64) {
-        record(self.1, index, all_set == 1);
+    fn place<V: Words>(self, _: usize, state: &mut V) -> Place<V> {
+        let (bits, word_bits) = (probe(state, self.bits), Memory::<W>::WORD_BITS);
+        Place {
+            index: bits.shr(word_bits.ilog2()),
+            detail: bits.mask((word_bits - 1).into()),
+        }
     }
 }

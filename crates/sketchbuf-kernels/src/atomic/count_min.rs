@@ -6,10 +6,8 @@
 
 use super::memory::update;
 use super::{Lookup, Memory, State, Word};
-use crate::chunk::HOSTED;
-use crate::count_min::{Column, Counter, SaturatingSum, Table};
-use crate::probes::Visitor;
-use crate::{Chunk, Kernel, Lanes, Words};
+use crate::count_min::{Counter, SaturatingSum, Table, Weights};
+use crate::{Feed, HOSTED, Kernel, Lanes, Scratch};
 
 /// Rows of counters, each no larger than a word.
 pub struct Rows<'a, W, C> {
@@ -139,10 +137,13 @@ impl<W: Word, C: Counter> State for Rows<'_, W, C> {
     }
 
     #[inline(always)]
-    fn insert_chunk<L: Lanes>(self, _: L, chunk: &mut Chunk, estimates: Option<&mut [u64]>) {
-        let mut estimates = estimates.unwrap_or_default();
-        for (index, &hash) in chunk.hashes().iter().enumerate() {
-            estimates.record(index, self.add(hash, 1));
+    fn insert_many<L: Lanes>(self, _: L, feed: Feed, estimates: Option<&mut [u64]>) {
+        let mut estimates = estimates.unwrap_or_default().iter_mut();
+        for hash in feed.iter() {
+            let estimate = self.add(hash, 1);
+            if let Some(slot) = estimates.next() {
+                *slot = estimate;
+            }
         }
     }
 }
@@ -159,46 +160,18 @@ impl<W: Word, C: Counter> Lookup for Rows<'_, W, C> {
     }
 
     #[inline(always)]
-    fn query_chunk<L: Lanes>(self, lanes: L, chunk: &mut Chunk, estimates: &mut [u64]) {
-        let (depth, width) = (self.table.depth, self.table.width.into());
-        let done = chunk.visit_places(lanes, depth, width, &mut Reader(self, estimates));
-        for (&hash, estimate) in chunk.hashes().iter().zip(estimates).skip(done) {
-            *estimate = self.query(lanes, hash);
+    fn query_many<L: Lanes>(self, lanes: L, feed: Feed, estimates: &mut [u64]) {
+        if let Some(layout) = self.table.in_memory(self.counters.span()) {
+            feed.fold(
+                lanes,
+                layout,
+                estimates,
+                |_| C::clamped(u64::MAX),
+                #[inline(always)]
+                |smallest, place| smallest.min(self.get(place.index as usize).unwrap_or(smallest)),
+                C::into,
+            );
         }
-    }
-}
-
-struct Reader<'a, W, C>(Rows<'a, W, C>, &'a mut [u64]);
-
-impl<W: Word, C: Counter> Visitor for Reader<'_, W, C> {
-    /// The smallest counter so far.
-    type Tally = C;
-
-    #[inline(always)]
-    fn memory(&self) -> *const [u8] {
-        self.0.counters.span()
-    }
-    #[inline(always)]
-    fn prepare<V: Words>(&self, row: usize, places: V) -> V {
-        self.0.table.indexes(row, places)
-    }
-    #[inline(always)]
-    fn offset(index: u64) -> u64 {
-        index * C::BYTES as u64
-    }
-    #[inline(always)]
-    fn start(&self, _: usize) -> C {
-        C::clamped(u64::MAX)
-    }
-    #[inline(always)]
-    fn visit(&mut self, smallest: &mut C, index: u64) {
-        if let Some(count) = self.0.get(index as usize) {
-            *smallest = count.min(*smallest);
-        }
-    }
-    #[inline(always)]
-    fn finish(&mut self, index: usize, smallest: C) {
-        self.1.record(index, smallest.into());
     }
 }
 
@@ -226,32 +199,33 @@ impl Repeats {
     }
 }
 
-/// Adds a chunk, except what [`Repeats`] holds back.
+/// Adds some keys, except what [`Repeats`] holds back.
 pub struct AddRepeats<'a, W, C, K> {
     /// The table.
     pub rows: Rows<'a, W, C>,
-    /// What earlier chunks held back.
+    /// What earlier calls held back.
     pub repeats: &'a mut Repeats,
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
     /// Their weights.
     pub weights: K,
 }
 
-impl<W: Word, C: Counter, K: Column> Kernel for AddRepeats<'_, W, C, K> {
+impl<W: Word, C: Counter, K: Weights> Kernel for AddRepeats<'_, W, C, K> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self, _: L) {
-        for (index, &hash) in self.chunk.hashes().iter().enumerate() {
-            let (slot, weight) = (
-                &mut self.repeats.0[hash as usize % SLOTS],
-                self.weights.weight(index),
-            );
-            if slot.0 == hash {
-                slot.1 = slot.1.saturating_add(weight);
-            } else if let (hash, weight @ 1..) = core::mem::replace(slot, (hash, weight)) {
-                self.rows.add(hash, weight);
+    fn run<L: Lanes>(self, lanes: L) {
+        let mut scratch = Scratch::new();
+        for (keys, chunk) in self.feed.chunks() {
+            for (index, &mut hash) in keys.zip(scratch.hashes(lanes, chunk)) {
+                let weight = self.weights.weight(index);
+                let slot = &mut self.repeats.0[hash as usize % SLOTS];
+                if slot.0 == hash {
+                    slot.1 = slot.1.saturating_add(weight);
+                } else if let (hash, weight @ 1..) = core::mem::replace(slot, (hash, weight)) {
+                    self.rows.add(hash, weight);
+                }
             }
         }
     }

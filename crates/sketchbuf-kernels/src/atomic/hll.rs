@@ -7,7 +7,7 @@ use super::{Memory, State, Word};
 use crate::bitset::{Combiner, MAX_VECTOR};
 use crate::hash::{HashFunction, rank};
 use crate::hll::{Registers, Source};
-use crate::{Bytes, CHUNK, Chunk, Lanes, Scalar};
+use crate::{Bytes, Feed, Lanes, Scalar, Scratch};
 
 /// A power of two of registers, ranked by the hash `H`.
 pub struct ByteRegisters<'a, W, H>(pub Memory<'a, W>, pub PhantomData<H>);
@@ -86,15 +86,20 @@ impl<W: Word, H: HashFunction> State for ByteRegisters<'_, W, H> {
 
     /// Picks out the few keys that raise a register without a branch, which would be mispredicted.
     #[inline(always)]
-    fn insert_chunk<L: Lanes>(self, _: L, chunk: &mut Chunk, _: Option<&mut [()]>) {
-        let mut kept = 0;
-        for index in 0..chunk.len() {
-            let hash = chunk.hashes[index];
-            chunk.places[kept % CHUNK] = hash;
-            kept += usize::from(self.may_raise(hash));
-        }
-        for &hash in chunk.places.iter().take(kept) {
-            self.raise(hash);
+    fn insert_many<L: Lanes>(self, lanes: L, feed: Feed, _: Option<&mut [()]>) {
+        let mut scratch = Scratch::new();
+        for (_, chunk) in feed.chunks() {
+            let (hashes, mut kept) = (scratch.hashes(lanes, chunk), 0);
+            for index in 0..hashes.len() {
+                let hash = hashes[index];
+                if let Some(slot) = hashes.get_mut(kept) {
+                    *slot = hash;
+                }
+                kept += usize::from(self.may_raise(hash));
+            }
+            for &hash in hashes.iter().take(kept) {
+                self.raise(hash);
+            }
         }
     }
 }

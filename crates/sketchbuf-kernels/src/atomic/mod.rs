@@ -13,7 +13,7 @@ pub use count_min::{AddRepeats, Repeats, Rows, STACK_TABLE_BYTES};
 pub use hll::ByteRegisters;
 pub use memory::{Memory, Word};
 
-use crate::{Chunk, Kernel, Lanes};
+use crate::{Feed, Kernel, Lanes};
 
 /// A sketch's state in shared memory.
 pub trait State: Copy {
@@ -23,13 +23,8 @@ pub trait State: Copy {
     /// Inserts one hash.
     fn insert<L: Lanes>(self, lanes: L, hash: u64) -> Self::Answer;
 
-    /// Inserts a chunk, in order if there are `answers` to write.
-    fn insert_chunk<L: Lanes>(
-        self,
-        lanes: L,
-        chunk: &mut Chunk,
-        answers: Option<&mut [Self::Answer]>,
-    );
+    /// Inserts some keys, in order if there are `answers` to write.
+    fn insert_many<L: Lanes>(self, lanes: L, feed: Feed, answers: Option<&mut [Self::Answer]>);
 }
 
 /// A state that answers for single keys.
@@ -37,8 +32,8 @@ pub trait Lookup: State {
     /// Answers for one hash.
     fn query<L: Lanes>(self, lanes: L, hash: u64) -> Self::Answer;
 
-    /// Answers for a chunk, and leaves its hashes as they were.
-    fn query_chunk<L: Lanes>(self, lanes: L, chunk: &mut Chunk, answers: &mut [Self::Answer]);
+    /// Answers for some keys.
+    fn query_many<L: Lanes>(self, lanes: L, feed: Feed, answers: &mut [Self::Answer]);
 }
 
 /// Runs [`State::insert`].
@@ -53,15 +48,15 @@ impl<S: State> Kernel for InsertOne<S> {
     }
 }
 
-/// Runs [`State::insert_chunk`].
-pub struct InsertChunk<'a, S: State>(pub S, pub &'a mut Chunk, pub Option<&'a mut [S::Answer]>);
+/// Runs [`State::insert_many`].
+pub struct InsertMany<'a, S: State>(pub S, pub Feed<'a>, pub Option<&'a mut [S::Answer]>);
 
-impl<S: State> Kernel for InsertChunk<'_, S> {
+impl<S: State> Kernel for InsertMany<'_, S> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        self.0.insert_chunk(lanes, self.1, self.2);
+        self.0.insert_many(lanes, self.1, self.2);
     }
 }
 
@@ -77,14 +72,14 @@ impl<S: Lookup> Kernel for QueryOne<S> {
     }
 }
 
-/// Runs [`Lookup::query_chunk`].
-pub struct QueryChunk<'a, S: State>(pub S, pub &'a mut Chunk, pub &'a mut [S::Answer]);
+/// Runs [`Lookup::query_many`].
+pub struct QueryMany<'a, S: State>(pub S, pub Feed<'a>, pub &'a mut [S::Answer]);
 
-impl<S: Lookup> Kernel for QueryChunk<'_, S> {
+impl<S: Lookup> Kernel for QueryMany<'_, S> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        self.0.query_chunk(lanes, self.1, self.2);
+        self.0.query_many(lanes, self.1, self.2);
     }
 }

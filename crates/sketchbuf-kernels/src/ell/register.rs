@@ -21,10 +21,10 @@ pub(super) const fn each_half(half: u32) -> u64 {
 /// For each hash, the register that has seen it alone.
 #[inline(always)]
 pub(super) fn alone<W: Words>(hashes: W) -> W {
-    let zeros = hashes
-        .or(hashes.splat(1 << (63 - MAX_ZEROS)))
-        .zeros_on_top();
-    let next_two = hashes.shr_each(hashes.splat(61).sub(zeros)).mask(3);
+    let zeros = hashes.zeros_up_to(MAX_ZEROS);
+    let next_two = hashes
+        .shr_each(hashes.splat(61).sub(zeros).mask(63))
+        .mask(3);
     let values = zeros
         .shl(2)
         .add(hashes.splat((FIRST + 3).into()))

@@ -7,19 +7,15 @@ use super::register::{FIRST, HISTORY, MAX_ZEROS, Merged, Window, alone, each_hal
 use crate::bitset::Combiner;
 use crate::floor::{Floor, Levels};
 use crate::hll::index_of;
+use crate::pipeline::{Layout, Place};
 use crate::running::Chances;
-use crate::{Bytes, CHUNK, Chunk, Kernel, Lanes, Vector};
+use crate::{Bytes, CHUNK, Feed, Kernel, Lanes, Scratch, Vector, Words};
 
 /// Inserts one hash into `2^precision` registers.
 #[inline(always)]
 pub fn insert(bytes: &mut [u8], precision: u8, hash: u64) {
-    merge_at(bytes, index_of(hash, precision), alone(hash) as u32);
-}
-
-#[inline(always)]
-fn merge_at(bytes: &mut [u8], index: usize, theirs: u32) {
-    if let Some(register) = bytes.as_chunks_mut().0.get_mut(index) {
-        *register = merged(u32::from_le_bytes(*register), theirs).to_le_bytes();
+    if let Some(register) = bytes.as_chunks_mut().0.get_mut(index_of(hash, precision)) {
+        *register = merged(u32::from_le_bytes(*register), alone(hash) as u32).to_le_bytes();
     }
 }
 
@@ -71,9 +67,114 @@ impl Chances for Values {
         let window = Window::of(register);
         window.reach().wrapping_sub(window.chance_seen())
     }
+
+    /// A note is the register before, and below it the register after.
+    #[inline(always)]
+    fn insert_all<L: Lanes>(
+        lanes: L,
+        registers: (&mut [u8], u8),
+        _: &mut Floor,
+        chunk: Feed,
+        mut note: impl FnMut(u64, bool),
+    ) {
+        merge_all(
+            lanes,
+            registers,
+            chunk,
+            #[inline(always)]
+            |[old, new]| note(u64::from(old) << 32 | u64::from(new), new != old),
+        );
+    }
+
+    #[inline(always)]
+    fn noted(note: u64) -> [u32; 2] {
+        [(note >> 32) as u32, note as u32]
+    }
 }
 
-/// Inserts a chunk.
+/// A place is a register's index, and the register that has seen the key alone.
+#[derive(Clone, Copy)]
+struct Alone {
+    last: u64,
+    memory: *const [u8],
+}
+
+impl Layout for Alone {
+    const UNIT: usize = REGISTER_BYTES;
+    const ALWAYS_CACHED: bool = true;
+
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        self.memory
+    }
+
+    #[inline(always)]
+    fn place<W: Words>(self, _: usize, hashes: &mut W) -> Place<W> {
+        Place {
+            index: hashes.mask(self.last),
+            detail: alone(*hashes),
+        }
+    }
+}
+
+/// Inserts a chunk, and shows `watch` each key's register before and after.
+///
+/// A loop that loads, merges and stores runs at the merge's latency, since any load may need the
+/// store before it. So all loads come first, then merges on vectors, then the stores.
+#[inline(always)]
+fn merge_all<L: Lanes>(
+    lanes: L,
+    (bytes, precision): (&mut [u8], u8),
+    chunk: Feed,
+    mut watch: impl FnMut([u32; 2]),
+) {
+    let (last, len) = (index_of(u64::MAX, precision) as u64, chunk.len().min(CHUNK));
+    let (layout, padded) = (
+        Alone {
+            last,
+            memory: bytes,
+        },
+        len.next_multiple_of(16),
+    );
+    let [mut indexes, mut before, mut after] = [const { Scratch::<[u8; 4]>::new() }; 3];
+    let (indexes, before, after) = (
+        indexes.zeros(len),
+        before.zeros(padded),
+        after.zeros(padded),
+    );
+    let mut slots = before.iter_mut().zip(after.iter_mut());
+    chunk.visit(
+        lanes,
+        layout,
+        indexes,
+        #[inline(always)]
+        |Place { index, detail }| {
+            if let Some((old, new)) = slots.next() {
+                *old = Values::get(bytes, index as usize).to_le_bytes();
+                *new = (detail as u32).to_le_bytes();
+            }
+            (index as u32).to_le_bytes()
+        },
+    );
+    let olds = before.as_flattened().chunks_exact(L::Bytes::LEN);
+    for (old, new) in olds.zip(after.as_flattened_mut().chunks_exact_mut(L::Bytes::LEN)) {
+        Merged::combine(lanes.load_bytes(old), lanes.load_bytes(new)).store(new);
+    }
+    for ((&index, &old), &new) in indexes.iter().zip(&*before).zip(&*after) {
+        let index = u32::from_le_bytes(index) as usize;
+        let (mut old, mut new) = (u32::from_le_bytes(old), u32::from_le_bytes(new));
+        if Values::get(bytes, index) != old {
+            // An earlier key of this chunk has changed it.
+            cold_path();
+            old = Values::get(bytes, index);
+            new = merged(old, new);
+        }
+        Values::raise(bytes, index, new);
+        watch([old, new]);
+    }
+}
+
+/// Inserts some keys.
 pub struct Insert<'a> {
     /// The registers.
     pub bytes: &'a mut [u8],
@@ -82,51 +183,19 @@ pub struct Insert<'a> {
     /// What they are known to ignore.
     pub floor: &'a mut Floor,
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
 }
 
 impl Kernel for Insert<'_> {
     type Output = ();
 
-    /// A loop that loads, merges and stores runs at the merge's latency, since any load may need
-    /// the store before it. So all loads come first, then merges on vectors, then the stores.
     #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) {
-        let Self {
-            bytes,
-            precision,
-            floor,
-            chunk,
-        } = self;
-        floor.sift::<L, Values>(lanes, bytes, chunk);
-        let indexes = index_of(u64::MAX, precision) as u64;
-        chunk.place(
-            lanes,
-            #[inline(always)]
-            |hashes| (alone(hashes), hashes.mask(indexes)),
-        );
-        let [mut before, mut after] = [[[0; REGISTER_BYTES]; CHUNK]; 2];
-        for (old, &index) in before.iter_mut().zip(chunk.places()) {
-            *old = Values::get(bytes, index as usize).to_le_bytes();
-        }
-        for (new, &alone) in after.iter_mut().zip(chunk.hashes()) {
-            *new = (alone as u32).to_le_bytes();
-        }
-        let olds = before.as_flattened().chunks_exact(L::Bytes::LEN);
-        let news = after.as_flattened_mut().chunks_exact_mut(L::Bytes::LEN);
-        let vectors = (chunk.len() * REGISTER_BYTES).div_ceil(L::Bytes::LEN);
-        for (old, new) in olds.zip(news).take(vectors) {
-            Merged::combine(lanes.load_bytes(old), lanes.load_bytes(new)).store(new);
-        }
-        for ((&index, &old), &new) in chunk.places().iter().zip(&before).zip(&after) {
-            match bytes.as_chunks_mut().0.get_mut(index as usize) {
-                Some(register) if *register == old => *register = new,
-                _ => {
-                    // An earlier key of this chunk has changed it.
-                    cold_path();
-                    merge_at(bytes, index as usize, u32::from_le_bytes(new));
-                }
-            }
+    fn run<L: Lanes>(mut self, lanes: L) {
+        let mut scratch = Scratch::new();
+        while self.feed.len() > 0 {
+            let chunk =
+                (self.floor).sift::<L, Values>(lanes, self.bytes, &mut self.feed, &mut scratch);
+            merge_all(lanes, (self.bytes, self.precision), chunk, |_| ());
         }
     }
 }

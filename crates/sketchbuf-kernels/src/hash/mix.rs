@@ -13,6 +13,12 @@
 //! A block is 16 bytes as two words, zero-padded; the empty string has one. Both factors of a fold
 //! are secret, so no difference between two keys cancels for more than a chance share of seeds.
 
+mod across;
+mod many;
+mod one;
+
+pub use many::{Run, Texts};
+
 use super::HashFunction;
 use crate::frugal::afresh;
 use crate::narrow::{self, NARROW};
@@ -35,6 +41,7 @@ pub const fn mix(mut value: u64) -> u64 {
 
 impl HashFunction for Mix64 {
     const NAME: &'static str = "Mix64";
+    const IS_MIX64: bool = true;
 
     #[inline(always)]
     fn integers<L: Lanes>(lanes: L, secret: [u64; 2], values: L::Words) -> L::Words {
@@ -48,12 +55,17 @@ impl HashFunction for Mix64 {
 
     #[inline(always)]
     fn strings<L: Lanes>(lanes: L, secret: [u64; 2], strings: &L::Group<&[u8]>) -> L::Words {
-        let sum = if L::FOLDS_STRINGS {
-            sum_of_folds(lanes, secret, strings)
+        let sum = if L::FOLDS_ON_LANES {
+            across::sums(
+                lanes,
+                secret,
+                #[inline(always)]
+                |lane| strings.as_ref()[lane],
+            )
         } else {
             lanes.collect(
                 #[inline(always)]
-                |lane| sum_of_folds(Scalar, secret, &[strings.as_ref()[lane]]),
+                |lane| Self::reduce_string(secret, strings.as_ref()[lane]),
             )
         };
         Self::integers(lanes, secret, sum)
@@ -61,9 +73,28 @@ impl HashFunction for Mix64 {
 
     #[inline(always)]
     fn pairs<L: Lanes>(lanes: L, secret: [u64; 2], pairs: [L::Words; 2]) -> L::Words {
-        let folded = fold(pairs, [lanes.words(secret[0]), lanes.words(secret[1])]);
+        Self::integers(lanes, secret, Self::reduce_pairs(secret, pairs))
+    }
+}
+
+/// Every hash is [`integers`](HashFunction::integers) of one word. These give that word.
+impl Mix64 {
+    /// A string's.
+    #[inline(always)]
+    pub fn reduce_string(secret: [u64; 2], string: &[u8]) -> u64 {
+        if HOSTED {
+            one::sum(secret, string)
+        } else {
+            sum_of_folds(Scalar, secret, &[string])
+        }
+    }
+
+    /// A pair's.
+    #[inline(always)]
+    pub fn reduce_pairs<W: Words>(secret: [u64; 2], pairs: [W; 2]) -> W {
+        let like = pairs[0];
         // No string has the length -1.
-        Self::integers(lanes, secret, folded.sub(lanes.words(1)))
+        fold(pairs, [like.splat(secret[0]), like.splat(secret[1])]).sub(like.splat(1))
     }
 }
 

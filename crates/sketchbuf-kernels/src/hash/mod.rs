@@ -3,7 +3,7 @@
 mod mix;
 mod sip;
 
-pub use mix::{Mix64, mix};
+pub use mix::{Mix64, Run, Texts, mix};
 pub use sip::SipHash13;
 
 use crate::{Kernel, Lanes, Scalar, Vector, Words};
@@ -15,6 +15,8 @@ use crate::{Kernel, Lanes, Scalar, Vector, Words};
 pub trait HashFunction: Copy + Send + Sync + 'static {
     /// Its name. Stored images know it by this, so it is unique and never changes.
     const NAME: &'static str;
+    /// Batches have shortcuts for the default hash.
+    const IS_MIX64: bool = false;
     /// How many low bits can be an index.
     const MAX_PRECISION: u8 = 18;
     /// The largest rank, at most 63.
@@ -30,10 +32,7 @@ pub trait HashFunction: Copy + Send + Sync + 'static {
     /// The rank of each hash: `r` with probability `2^-r`, up to [`Self::MAX_RANK`].
     #[inline(always)]
     fn ranks<W: Words>(hashes: W) -> W {
-        hashes
-            .or(hashes.splat(1 << (64 - Self::MAX_RANK)))
-            .zeros_on_top()
-            .add(hashes.splat(1))
+        (hashes.zeros_up_to(u32::from(Self::MAX_RANK) - 1)).add(hashes.splat(1))
     }
 
     /// No hash above this has a rank above `rank`, which is below 64.
@@ -62,6 +61,12 @@ pub trait KeyLanes {
     fn hash<L: Lanes>(&self, lanes: L, start: usize) -> L::Words;
     /// Starts fetching the keys that come [`KEYS_AHEAD`] after those, if there are any.
     fn prefetch<L: Lanes>(&self, lanes: L, start: usize);
+
+    /// Fills `hashes`, no more than the keys, if it has a faster way than a vector at a time.
+    #[inline(always)]
+    fn try_fill<L: Lanes>(&self, _: L, _hashes: &mut [u64]) -> bool {
+        false
+    }
 }
 
 /// Fills `hashes` from the first keys.
@@ -79,6 +84,9 @@ impl<K: KeyLanes> Kernel for HashKeys<'_, K> {
     fn run<L: Lanes>(self, lanes: L) {
         let Self { keys, hashes } = self;
         let (len, width) = (hashes.len().min(keys.len()), L::Words::LANES);
+        if keys.try_fill(lanes, &mut hashes[..len]) {
+            return;
+        }
         let mut vectors = hashes[..len].chunks_exact_mut(width);
         let mut start = 0;
         for hashes in vectors.by_ref() {

@@ -1,8 +1,11 @@
 //! HyperLogLog's part in the running estimate.
 
+use super::update::raise_all;
 use super::{Ranks, Registers};
+use crate::floor::Floor;
 use crate::hash::HashFunction;
 use crate::running::{CERTAIN, Chances};
+use crate::{Feed, Lanes};
 
 impl<R: Registers, H: HashFunction> Chances for Ranks<R, H> {
     #[inline(always)]
@@ -24,5 +27,29 @@ impl<R: Registers, H: HashFunction> Chances for Ranks<R, H> {
     #[inline(always)]
     fn chance(register: u32) -> u64 {
         CERTAIN.unbounded_shr(register).max(1) * u64::from(register < H::MAX_RANK.into())
+    }
+
+    /// A note is the planned change, and above it the bits that it found.
+    #[inline(always)]
+    fn insert_all<L: Lanes>(
+        lanes: L,
+        registers: (&mut [u8], u8),
+        floor: &mut Floor,
+        chunk: Feed,
+        mut note: impl FnMut(u64, bool),
+    ) {
+        raise_all::<L, R, H>(
+            lanes,
+            registers,
+            floor,
+            chunk,
+            #[inline(always)]
+            |change, [old, new]| note(u64::from(old) << 32 | change, new != old),
+        );
+    }
+
+    #[inline(always)]
+    fn noted(note: u64) -> [u32; 2] {
+        [(note >> 32) as u16, note as u16].map(|bits| R::extract(bits, note as u32).into())
     }
 }

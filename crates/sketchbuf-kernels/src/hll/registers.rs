@@ -1,5 +1,6 @@
 //! The two ways to lay out registers.
 
+use crate::pipeline::Place;
 use crate::{Bytes, HOSTED, Words};
 
 /// A layout of registers in bytes. There are at least 16.
@@ -9,14 +10,30 @@ pub trait Registers: Copy + Send + Sync + 'static {
 
     /// The register at `index`.
     fn get(bytes: &[u8], index: usize) -> u8;
-    /// The arithmetic of raising registers to ranks: a change, and the byte that it is for.
-    fn plan<W: Words>(indexes: W, ranks: W) -> (W, W);
-    /// Makes a planned change, without a branch.
-    fn apply(bytes: &mut [u8], change: u64, byte: u64);
+    /// The arithmetic of raising registers to ranks: a byte's offset, and a change to make there.
+    fn plan<W: Words>(indexes: W, ranks: W) -> Place<W>;
+    /// Makes a planned change, and returns the bits there, before and after. It writes without a
+    /// branch, unless the change `is_rare`.
+    ///
+    /// # Safety
+    ///
+    /// It was planned for a register that `bytes` has, among a multiple of 8.
+    unsafe fn apply(bytes: &mut [u8], place: Place, is_rare: bool) -> [u16; 2];
+    /// The register that `change` is for, out of the bits that `apply` returned.
+    fn extract(bits: u16, change: u32) -> u8;
     /// A vector like `like`, of the first registers in `bytes`, one to a byte.
     fn load<B: Bytes>(like: B, bytes: &[u8]) -> B;
     /// The reverse of `load`.
     fn store<B: Bytes>(registers: B, bytes: &mut [u8]);
+
+    /// Raises a vector of registers to theirs, of the same layout.
+    #[inline(always)]
+    fn merge<B: Bytes>(like: B, ours: &mut [u8], theirs: &[u8]) {
+        Self::store(
+            Self::load(like, ours).max_bytes(Self::load(like, theirs)),
+            ours,
+        );
+    }
 
     /// Raises one register to `rank`. A branch on the register would be mispredicted while the
     /// sketch is young, and each time wait for it to come from memory.
@@ -42,20 +59,35 @@ impl Registers for EightBit {
     }
 
     #[inline(always)]
-    fn plan<W: Words>(indexes: W, ranks: W) -> (W, W) {
-        (ranks.narrow(), indexes.narrow())
+    fn plan<W: Words>(indexes: W, ranks: W) -> Place<W> {
+        Place {
+            index: indexes.narrow(),
+            detail: ranks.narrow(),
+        }
     }
 
     #[inline(always)]
     fn raise(bytes: &mut [u8], index: usize, rank: u8) {
-        Self::apply(bytes, rank.into(), index as u64);
+        if let Some(register) = bytes.get_mut(index) {
+            *register = rank.max(*register);
+        }
     }
 
     #[inline(always)]
-    fn apply(bytes: &mut [u8], rank: u64, byte: u64) {
-        if let Some(register) = bytes.get_mut(byte as usize) {
-            *register = (rank as u8).max(*register);
+    unsafe fn apply(bytes: &mut [u8], Place { index, detail }: Place, is_rare: bool) -> [u16; 2] {
+        // SAFETY: the index is that of a register.
+        let register = unsafe { bytes.get_unchecked_mut(index as usize) };
+        let old = *register;
+        if is_rare && detail as u8 <= old {
+            return [old.into(); 2];
         }
+        *register = old.max(detail as u8);
+        [old.into(), (*register).into()]
+    }
+
+    #[inline(always)]
+    fn extract(bits: u16, _: u32) -> u8 {
+        bits as u8
     }
 
     #[inline(always)]
@@ -130,31 +162,38 @@ impl Registers for SixBit {
     /// A change is for two bytes: the rank in its place in the low 16 bits, and above them the
     /// bits to keep. Registers go in twos here, so that the last one's bytes are inside the buffer.
     #[inline(always)]
-    fn plan<W: Words>(indexes: W, ranks: W) -> (W, W) {
+    fn plan<W: Words>(indexes: W, ranks: W) -> Place<W> {
         let indexes = indexes.narrow();
         let bytes = indexes.shr(1).add(indexes.shr(2)).narrow();
-        let shifts = indexes.shl(2).add(indexes.shl(1)).sub(bytes.shl(3));
+        // For each of four registers, a byte tells how far it lies below the top of its two.
+        let gaps = indexes
+            .splat(0x00_06_04_0a)
+            .shr_each(indexes.shl(3).mask(24))
+            .mask(15);
         let at_top = ranks.shl(10).or(ranks.splat(63 << 26)).narrow();
-        (
-            at_top
-                .shr_each(ranks.splat(10).sub(shifts).narrow())
-                .xor(ranks.splat(0xffff << 16)),
-            bytes,
-        )
+        Place {
+            index: bytes,
+            detail: at_top.shr_each(gaps).xor(ranks.splat(0xffff << 16)),
+        }
     }
 
     #[inline(always)]
-    fn apply(bytes: &mut [u8], change: u64, byte: u64) {
-        let byte = byte as u32 as usize;
-        if let Some(pair) = bytes
-            .get_mut(byte..byte.wrapping_add(2))
-            .and_then(<[u8]>::first_chunk_mut)
-        {
-            let old = u16::from_le_bytes(*pair);
-            *pair = old
-                .max(old & (change >> 16) as u16 | change as u16)
-                .to_le_bytes();
+    unsafe fn apply(bytes: &mut [u8], Place { index, detail }: Place, is_rare: bool) -> [u16; 2] {
+        // SAFETY: four registers fill three bytes, and `plan` gave the first or second of them.
+        let pair: &mut [u8; 2] = unsafe { &mut *bytes.as_mut_ptr().add(index as usize).cast() };
+        let old = u16::from_le_bytes(*pair);
+        let offered = old & (detail >> 16) as u16 | detail as u16;
+        if is_rare && offered <= old {
+            return [old; 2];
         }
+        let new = old.max(offered);
+        *pair = new.to_le_bytes();
+        [old, new]
+    }
+
+    #[inline(always)]
+    fn extract(bits: u16, change: u32) -> u8 {
+        u32::from(bits).wrapping_shr((change >> 16).trailing_ones()) as u8 & 63
     }
 
     #[inline(always)]
@@ -164,6 +203,21 @@ impl Registers for SixBit {
             registers = like.splat(low).select(registers, registers.shl(gap));
         }
         registers.mask(crate::each_byte(63))
+    }
+
+    /// Without unpacking: every other register is compared by a subtraction, which borrows from the
+    /// bit above it, and then the rest are.
+    #[inline(always)]
+    fn merge<B: Bytes>(like: B, ours: &mut [u8], theirs: &[u8]) {
+        const EVEN: u64 = 0x03f0_3f03_f03f;
+        let (one, other) = (like.load_sixes(ours), like.load_sixes(theirs));
+        let mut at_least = like.splat(0);
+        for fields in [EVEN, EVEN << 6] {
+            let above = fields << 1 & !fields;
+            let difference = one.or(like.splat(!fields)).sub(other.mask(fields));
+            at_least = at_least.or(difference.mask(above));
+        }
+        (at_least.sub(at_least.shr(6)).select(one, other)).store_sixes(ours);
     }
 
     #[inline(always)]

@@ -98,7 +98,11 @@ impl<R: Registers, T: Registers> Merge<'_, R, T> {
                 .chunks_exact_mut(R::bytes_for(L::Bytes::LEN))
                 .zip(theirs)
             {
-                R::store(R::load(zero, ours).max_bytes(T::load(zero, theirs)), ours);
+                if R::BITS == T::BITS {
+                    R::merge(zero, ours, theirs);
+                } else {
+                    R::store(R::load(zero, ours).max_bytes(T::load(zero, theirs)), ours);
+                }
             }
         }
     }

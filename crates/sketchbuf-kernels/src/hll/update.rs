@@ -1,12 +1,14 @@
 //! Inserting hashes.
 
+use core::convert::identity;
 use core::marker::PhantomData;
 
 use super::Registers;
 use super::scan::at_least;
 use crate::floor::{Floor, Levels};
 use crate::hash::{HashFunction, rank};
-use crate::{Bytes, CHUNK, Chunk, Kernel, Lanes, Vector, each_byte};
+use crate::pipeline::{Layout, Place, UNHEARD};
+use crate::{Bytes, Feed, Kernel, Lanes, Scratch, Vector, Words, each_byte};
 
 /// Inserts one hash into `2^precision` registers.
 #[inline(always)]
@@ -48,7 +50,92 @@ impl<R: Registers, H: HashFunction> Levels for Ranks<R, H> {
     }
 }
 
-/// Inserts a chunk.
+/// `2^precision` registers that fill their memory. A place is what [`Registers::plan`] makes.
+#[derive(Clone, Copy)]
+struct Planned<R, H> {
+    last: u64,
+    memory: *const [u8],
+    types: PhantomData<(R, H)>,
+}
+
+impl<R: Registers, H: HashFunction> Planned<R, H> {
+    #[inline(always)]
+    fn new(memory: *const [u8], precision: u8) -> Option<Self> {
+        let last = index_of(u64::MAX, precision);
+        ((3..=24).contains(&precision) && memory.len() == R::bytes_for(last + 1)).then_some(Self {
+            last: last as u64,
+            memory,
+            types: PhantomData,
+        })
+    }
+}
+
+impl<R: Registers, H: HashFunction> Layout for Planned<R, H> {
+    const UNIT: usize = 1;
+    const ALWAYS_CACHED: bool = true;
+
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        self.memory
+    }
+
+    #[inline(always)]
+    fn place<W: Words>(self, _: usize, hashes: &mut W) -> Place<W> {
+        R::plan(hashes.mask(self.last), H::ranks(*hashes))
+    }
+}
+
+/// Raises the registers of a chunk. It shows `watch` changes and what applying them returned: at
+/// least those that changed a register.
+#[inline(always)]
+pub(super) fn raise_all<L: Lanes, R: Registers, H: HashFunction>(
+    lanes: L,
+    (bytes, precision): (&mut [u8], u8),
+    floor: &mut Floor,
+    chunk: Feed,
+    mut watch: impl FnMut(u64, [u16; 2]),
+) {
+    let Some(layout) = Planned::<R, H>::new(bytes, precision) else {
+        return;
+    };
+    let mut changes = 0;
+    let mut raise = identity(
+        #[inline(always)]
+        |place: Place, is_rare: bool| {
+            // SAFETY: `Planned` plans only for registers that `bytes` has.
+            let [old, new] = unsafe { R::apply(bytes, place, is_rare) };
+            if !is_rare || old < new {
+                changes += usize::from(is_rare);
+                watch(place.detail, [old, new]);
+            }
+        },
+    );
+    // Repeated keys would each wait for the last one's write. A branch spares them that, if it
+    // is seldom taken. So try one now and then, and keep to it while it is.
+    if floor.chunks_to_trial == 0 {
+        chunk.visit(
+            lanes,
+            layout,
+            &mut { UNHEARD },
+            #[inline(always)]
+            |place| raise(place, true),
+        );
+        if changes > chunk.len() / 32 {
+            floor.chunks_to_trial = Floor::UNKNOWN.chunks_to_trial;
+        }
+    } else {
+        chunk.visit(
+            lanes,
+            layout,
+            &mut { UNHEARD },
+            #[inline(always)]
+            |place| raise(place, false),
+        );
+        floor.chunks_to_trial -= 1;
+    }
+}
+
+/// Inserts some keys.
 pub struct Insert<'a, R, H> {
     /// The registers' layout, and the hash that ranks.
     pub types: PhantomData<(R, H)>,
@@ -59,7 +146,7 @@ pub struct Insert<'a, R, H> {
     /// What is known about the smallest.
     pub floor: &'a mut Floor,
     /// The keys.
-    pub chunk: &'a mut Chunk,
+    pub feed: Feed<'a>,
 }
 
 impl<R: Registers, H: HashFunction> Kernel for Insert<'_, R, H> {
@@ -71,20 +158,13 @@ impl<R: Registers, H: HashFunction> Kernel for Insert<'_, R, H> {
             bytes,
             precision,
             floor,
-            chunk,
+            mut feed,
             ..
         } = self;
-        floor.sift::<L, Ranks<R, H>>(lanes, bytes, chunk);
-        let indexes = index_of(u64::MAX, precision) as u64;
-        chunk.place(
-            lanes,
-            #[inline(always)]
-            |hashes| R::plan(hashes.mask(indexes), H::ranks(hashes)),
-        );
-        chunk.answer(
-            &mut [(); CHUNK],
-            #[inline(always)]
-            |change, byte| R::apply(bytes, change, byte),
-        );
+        let mut scratch = Scratch::new();
+        while feed.len() > 0 {
+            let chunk = floor.sift::<L, Ranks<R, H>>(lanes, bytes, &mut feed, &mut scratch);
+            raise_all::<L, R, H>(lanes, (bytes, precision), floor, chunk, |_, _| ());
+        }
     }
 }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use sketchbuf_kernels::atomic::{AddRepeats, Lookup, Memory, Repeats, Rows, STACK_TABLE_BYTES};
-use sketchbuf_kernels::count_min::Column;
+use sketchbuf_kernels::count_min::Weights;
 
 use super::kind::{Atomic, AtomicMerge, AtomicQuery, Word};
 use super::{AtomicSketch, AtomicWords, words_for};
@@ -118,8 +118,8 @@ where
         let mut add = |index: usize, hash| estimates[index] = rows.add(hash, weights[index]);
         for_each_piece(keys, self.seed, self.backend, |piece| match piece {
             Piece::One(index, hash) => add(index, hash),
-            Piece::Many(range, chunk) => {
-                (range.zip(chunk.hashes())).for_each(|(index, &hash)| add(index, hash));
+            Piece::Many(range, feed) => {
+                (range.zip(feed.iter())).for_each(|(index, hash)| add(index, hash));
             }
         })
     }
@@ -182,7 +182,7 @@ where
 impl<C: Counter> Counters<C> {
     /// Adds a batch in any order. `weights` gives those of a range of its keys.
     #[inline(always)]
-    fn add_combined<W: Word, H: HashFunction, Via, K: Column>(
+    fn add_combined<W: Word, H: HashFunction, Via, K: Weights>(
         &self,
         shared: Rows<'_, W, C>,
         keys: impl Batch<H, Via>,
@@ -198,8 +198,8 @@ impl<C: Counter> Counters<C> {
                         Piece::One(index, hash) => {
                             self.add(own, hash, weights(index..index + 1).weight(0));
                         }
-                        Piece::Many(range, chunk) => {
-                            self.add_chunk(own, backend, chunk, weights(range), ());
+                        Piece::Many(range, feed) => {
+                            self.add_many(own, backend, feed, weights(range), None);
                         }
                     })
                     .map(|()| shared.merge(total(own), rows(own)))
@@ -218,7 +218,7 @@ fn with_zeros<T>(len: usize, work: impl FnOnce(&mut [u8]) -> T) -> T {
 
 /// Combines the repeats of a key that come close enough together.
 #[inline(never)]
-fn add_by_key<W: Word, C: Counter, H: HashFunction, Via, K: Column>(
+fn add_by_key<W: Word, C: Counter, H: HashFunction, Via, K: Weights>(
     rows: Rows<'_, W, C>,
     keys: impl Batch<H, Via>,
     seed: Seed<H>,
@@ -233,10 +233,10 @@ fn add_by_key<W: Word, C: Counter, H: HashFunction, Via, K: Column>(
         #[inline(always)]
         |piece| match piece {
             Piece::One(index, hash) => _ = rows.add(hash, weights(index..index + 1).weight(0)),
-            Piece::Many(range, chunk) => backend.run(AddRepeats {
+            Piece::Many(range, feed) => backend.run(AddRepeats {
                 rows,
                 repeats: repeats.get_or_insert_with(Repeats::default),
-                chunk,
+                feed,
                 weights: weights(range),
             }),
         },

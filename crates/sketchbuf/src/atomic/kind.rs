@@ -2,7 +2,7 @@
 
 #[doc(no_inline)]
 pub use sketchbuf_kernels::atomic::Word;
-use sketchbuf_kernels::atomic::{InsertChunk, InsertOne, Lookup, Memory, State};
+use sketchbuf_kernels::atomic::{InsertMany, InsertOne, Lookup, Memory, State};
 use sketchbuf_kernels::{Kernel, Runner, Scalar};
 
 use crate::batch::{Piece, for_each_piece};
@@ -47,7 +47,7 @@ pub trait Atomic: Insert {
                 Piece::One(_, hash) => {
                     Self::run_one(backend, InsertOne(state, hash));
                 }
-                Piece::Many(_, chunk) => backend.run(InsertChunk(state, chunk, None)),
+                Piece::Many(_, feed) => backend.run(InsertMany(state, feed, None)),
             },
         )
     }

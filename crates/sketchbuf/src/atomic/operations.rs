@@ -1,6 +1,6 @@
 //! Inserting, querying and merging, the same for every kind.
 
-use sketchbuf_kernels::atomic::{InsertChunk, InsertOne, QueryChunk, QueryOne};
+use sketchbuf_kernels::atomic::{InsertMany, InsertOne, QueryMany, QueryOne};
 
 use super::AtomicSketch;
 use super::kind::{Atomic, AtomicMerge, AtomicQuery, Word};
@@ -93,7 +93,7 @@ impl<K: AtomicQuery, S: AsRef<[W]> + ?Sized, H: HashFunction, W: Word> AtomicSke
             #[inline(always)]
             |hash| self.insert_hash(hash),
             #[inline(always)]
-            |chunk, answers| (self.backend).run(InsertChunk(self.state(), chunk, Some(answers))),
+            |feed, answers| (self.backend).run(InsertMany(self.state(), feed, Some(answers))),
         )
     }
 
@@ -119,7 +119,7 @@ impl<K: AtomicQuery, S: AsRef<[W]> + ?Sized, H: HashFunction, W: Word> AtomicSke
             #[inline(always)]
             |hash| self.query(hash),
             #[inline(always)]
-            |chunk, answers| self.backend.run(QueryChunk(state, chunk, answers)),
+            |feed, answers| self.backend.run(QueryMany(state, feed, answers)),
         )
     }
 }

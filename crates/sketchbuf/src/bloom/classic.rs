@@ -1,6 +1,6 @@
 //! The classic Bloom filter.
 
-use sketchbuf_kernels::{Chunk, bloom};
+use sketchbuf_kernels::{Feed, bloom};
 
 use super::sizing::{HASHES, RATE, with_hash_floor};
 use super::{Filter, occupancy_variance};
@@ -200,17 +200,17 @@ impl Insert for Classic {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         bits: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         is_new: Option<&mut [bool]>,
     ) {
         backend.run(bloom::Insert {
             bits,
             probes: self.probes,
-            chunk,
+            feed,
             is_new,
         });
     }
@@ -223,11 +223,11 @@ impl Query for Classic {
     }
 
     #[inline]
-    fn query_chunk(&self, bits: &[u8], backend: Backend, chunk: &mut Chunk, found: &mut [bool]) {
+    fn query_many(&self, bits: &[u8], backend: Backend, feed: Feed, found: &mut [bool]) {
         backend.run(bloom::Contains {
             bits,
             probes: self.probes,
-            chunk,
+            feed,
             found,
         });
     }

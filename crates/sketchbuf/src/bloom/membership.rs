@@ -1,6 +1,6 @@
 //! The calls that every filter has.
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 
 use crate::batch::{Piece, answer_each, try_each_piece};
 use crate::kind::{Kind, Query};
@@ -28,15 +28,11 @@ use crate::{Backend, Batch, Error, HashFunction, Hashed, Key, Sketch};
 /// # Ok::<(), Error>(())
 /// ```
 pub trait Membership: Kind {
-    /// If not, a batch is inserted key by key.
-    #[doc(hidden)]
-    const INSERTS_CHUNKS: bool = true;
-
     #[doc(hidden)]
     fn contains(&self, state: &[u8], backend: Backend, hash: u64) -> bool;
 
     #[doc(hidden)]
-    fn contains_chunk(&self, state: &[u8], backend: Backend, chunk: &mut Chunk, found: &mut [bool]);
+    fn contains_many(&self, state: &[u8], backend: Backend, feed: Feed, found: &mut [bool]);
 
     /// `index` is the key's in its batch.
     #[doc(hidden)]
@@ -48,14 +44,14 @@ pub trait Membership: Kind {
         hash: u64,
     ) -> Result<bool, Error>;
 
-    /// `start` is the index of the chunk's first key in its batch.
+    /// `start` is the index of the feed's first key in its batch.
     #[doc(hidden)]
-    fn try_insert_chunk<H: HashFunction>(
+    fn try_insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
         start: usize,
-        chunk: &mut Chunk,
+        feed: Feed,
         is_new: Option<&mut [bool]>,
     ) -> Result<(), Error>;
 }
@@ -67,14 +63,8 @@ impl<F: Query<Answer = bool>> Membership for F {
     }
 
     #[inline(always)]
-    fn contains_chunk(
-        &self,
-        state: &[u8],
-        backend: Backend,
-        chunk: &mut Chunk,
-        found: &mut [bool],
-    ) {
-        self.query_chunk(state, backend, chunk, found);
+    fn contains_many(&self, state: &[u8], backend: Backend, feed: Feed, found: &mut [bool]) {
+        self.query_many(state, backend, feed, found);
     }
 
     #[inline(always)]
@@ -89,15 +79,15 @@ impl<F: Query<Answer = bool>> Membership for F {
     }
 
     #[inline(always)]
-    fn try_insert_chunk<H: HashFunction>(
+    fn try_insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
         _: usize,
-        chunk: &mut Chunk,
+        feed: Feed,
         is_new: Option<&mut [bool]>,
     ) -> Result<(), Error> {
-        self.insert_chunk::<H>(state, backend, chunk, is_new);
+        self.insert_many::<H>(state, backend, feed, is_new);
         Ok(())
     }
 }
@@ -116,6 +106,7 @@ impl<M: Membership, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<M, S, H> {
     }
 
     /// [`contains`](Self::contains) for each key of a batch. Fails unless `found` is as long.
+    #[inline]
     pub fn contains_each<Via>(
         &self,
         keys: impl Batch<H, Via>,
@@ -129,7 +120,7 @@ impl<M: Membership, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<M, S, H> {
             #[inline(always)]
             |hash| self.contains_hash(hash),
             #[inline(always)]
-            |chunk, found| (self.kind).contains_chunk(self.as_bytes(), self.backend, chunk, found),
+            |feed, found| (self.kind).contains_many(self.as_bytes(), self.backend, feed, found),
         )
     }
 
@@ -160,12 +151,14 @@ impl<M: Membership, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<M, S, H> {
     ///
     /// [`Error::OutOfMemory`] and [`Error::Full`] give that key's index. The keys before it are
     /// inserted, and it and those after it are not, so go on from there or repeat the whole batch.
+    #[inline]
     pub fn try_insert_all<Via>(&mut self, keys: impl Batch<H, Via>) -> Result<(), Error> {
         self.try_insert_batch(keys, None)
     }
 
     /// [`try_insert_all`](Self::try_insert_all), writing the answer for each key inserted and
     /// leaving the rest of `is_new` alone. Inserts nothing unless `is_new` is as long as the batch.
+    #[inline]
     pub fn try_insert_each<Via>(
         &mut self,
         keys: impl Batch<H, Via>,
@@ -185,7 +178,6 @@ impl<M: Membership, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<M, S, H> {
             keys,
             self.seed,
             self.backend,
-            M::INSERTS_CHUNKS,
             #[inline(always)]
             |piece| match piece {
                 Piece::One(index, hash) => self.try_insert_hash(index, hash).map(|answer| {
@@ -193,11 +185,11 @@ impl<M: Membership, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<M, S, H> {
                         is_new[index] = answer;
                     }
                 }),
-                Piece::Many(range, chunk) => self.kind.try_insert_chunk::<H>(
+                Piece::Many(range, feed) => self.kind.try_insert_many::<H>(
                     self.storage.as_mut(),
                     self.backend,
                     range.start,
-                    chunk,
+                    feed,
                     is_new.as_mut().map(|is_new| &mut is_new[range]),
                 ),
             },

@@ -1,6 +1,6 @@
 //! The split-block Bloom filter.
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::split_block::{self, BLOCK_BYTES, block_of};
 
 use super::sizing::{RATE, with_hash_floor};
@@ -150,18 +150,14 @@ impl Insert for SplitBlock {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         bits: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         is_new: Option<&mut [bool]>,
     ) {
-        backend.run(split_block::Insert {
-            bits,
-            chunk,
-            is_new,
-        });
+        backend.run(split_block::Insert { bits, feed, is_new });
     }
 }
 
@@ -174,8 +170,8 @@ impl Query for SplitBlock {
     }
 
     #[inline]
-    fn query_chunk(&self, bits: &[u8], backend: Backend, chunk: &mut Chunk, found: &mut [bool]) {
-        backend.run(split_block::Contains { bits, chunk, found });
+    fn query_many(&self, bits: &[u8], backend: Backend, feed: Feed, found: &mut [bool]) {
+        backend.run(split_block::Contains { bits, feed, found });
     }
 }
 

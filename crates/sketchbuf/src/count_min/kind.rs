@@ -3,11 +3,9 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::bitset::Combine;
-use sketchbuf_kernels::count_min::{
-    self, Adder, Column, Counter, Halve, Reader, SaturatingSum, Table,
-};
+use sketchbuf_kernels::count_min::{self, Counter, Halve, SaturatingSum, Table, Weights};
 
 use super::{CountMinShape, Update};
 use crate::kind::{Insert, Kind, Merge, Query, sealed::Sealed};
@@ -88,36 +86,23 @@ impl<C: Counter> Counters<C> {
     }
 
     #[inline]
-    pub(crate) fn add_chunk(
+    pub(crate) fn add_many(
         &self,
         state: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
-        weights: impl Column,
-        mut estimates: impl Column,
+        feed: Feed,
+        weights: impl Weights,
+        estimates: Option<&mut [u64]>,
     ) {
-        if self.update == Update::Conservative {
-            // Each update depends on all rows of the keys before it.
-            for (index, &hash) in chunk.hashes().iter().enumerate() {
-                estimates.record(index, self.add(state, hash, weights.weight(index)));
-            }
-            return;
-        }
-        let added: u128 = (0..chunk.hashes().len())
-            .map(|index| u128::from(weights.weight(index)))
-            .sum();
-        let counters = with_total(state, |total| {
-            u64::try_from(added + u128::from(total)).unwrap_or(u64::MAX)
+        let added = weights.total(feed.len());
+        backend.run(count_min::Add {
+            table: self.table(),
+            counters: with_total(state, |total| total.saturating_add(added)),
+            feed,
+            weights,
+            conservatively: self.update == Update::Conservative,
+            estimates,
         });
-        backend.run(count_min::Add(
-            Adder {
-                table: self.table(),
-                counters,
-                weights,
-                estimates,
-            },
-            chunk,
-        ));
     }
 
     pub(super) fn halve(state: &mut [u8], backend: Backend) {
@@ -140,17 +125,14 @@ impl<C: Counter> Insert for Counters<C> {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         estimates: Option<&mut [u64]>,
     ) {
-        match estimates {
-            Some(estimates) => self.add_chunk(state, backend, chunk, (), estimates),
-            None => self.add_chunk(state, backend, chunk, (), ()),
-        }
+        self.add_many(state, backend, feed, (), estimates);
     }
 }
 
@@ -161,21 +143,13 @@ impl<C: Counter> Query for Counters<C> {
     }
 
     #[inline]
-    fn query_chunk(
-        &self,
-        state: &[u8],
-        backend: Backend,
-        chunk: &mut Chunk,
-        estimates: &mut [u64],
-    ) {
-        backend.run(count_min::Estimate(
-            Reader {
-                table: self.table(),
-                counters: rows(state),
-                estimates,
-            },
-            chunk,
-        ));
+    fn query_many(&self, state: &[u8], backend: Backend, feed: Feed, estimates: &mut [u64]) {
+        backend.run(count_min::Estimate {
+            table: self.table(),
+            counters: rows(state),
+            feed,
+            estimates,
+        });
     }
 }
 

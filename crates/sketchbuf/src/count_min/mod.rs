@@ -6,6 +6,7 @@ mod shape;
 pub use kind::Counters;
 use kind::TOTAL_BYTES;
 pub use shape::CountMinShape;
+use sketchbuf_kernels::bitset;
 use sketchbuf_kernels::count_min::Counter;
 
 use crate::batch::{Piece, for_each_piece};
@@ -126,12 +127,14 @@ impl<C: Counter, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<Counters<C>, S
     }
 
     /// Adds a batch. Fails unless `weights` is as long.
+    #[inline]
     pub fn add_all<Via>(&mut self, keys: impl Batch<H, Via>, weights: &[u64]) -> Result<(), Error> {
         self.add_batch(keys, weights, None)
     }
 
     /// Adds a batch, and writes what [`add`](Self::add) would have returned for each key in turn.
     /// Fails unless `weights` and `estimates` are as long.
+    #[inline]
     pub fn add_each<Via>(
         &mut self,
         keys: impl Batch<H, Via>,
@@ -148,6 +151,7 @@ impl<C: Counter, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<Counters<C>, S
         Counters::<C>::halve(self.storage.as_mut(), self.backend);
     }
 
+    #[inline]
     fn add_batch<Via>(
         &mut self,
         keys: impl Batch<H, Via>,
@@ -168,18 +172,10 @@ impl<C: Counter, S: AsMut<[u8]> + ?Sized, H: HashFunction> Sketch<Counters<C>, S
                         estimates[index] = estimate;
                     }
                 }
-                Piece::Many(range, chunk) => {
+                Piece::Many(range, feed) => {
                     let weights = &weights[range.clone()];
-                    match &mut estimates {
-                        Some(estimates) => self.kind.add_chunk(
-                            state,
-                            self.backend,
-                            chunk,
-                            weights,
-                            &mut estimates[range],
-                        ),
-                        None => self.kind.add_chunk(state, self.backend, chunk, weights, ()),
-                    }
+                    let estimates = estimates.as_mut().map(|estimates| &mut estimates[range]);
+                    (self.kind).add_many(state, self.backend, feed, weights, estimates);
                 }
             },
         )
@@ -200,6 +196,7 @@ impl<C: Counter, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<Counters<C>, S
     }
 
     /// [`frequency`](Self::frequency) for each key of a batch. Fails unless `estimates` is as long.
+    #[inline]
     pub fn frequency_each<Via>(
         &self,
         keys: impl Batch<H, Via>,
@@ -233,9 +230,8 @@ impl<C: Counter, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<Counters<C>, S
 
     /// Whether any counter has stopped. Reads the whole sketch.
     pub fn is_saturated(&self) -> bool {
-        C::cells(kind::rows(self.as_bytes()))
-            .iter()
-            .any(|&cell| C::read(cell).into() == C::LIMIT)
+        let cells = C::cells(kind::rows(self.as_bytes()));
+        bitset::any(cells, |cell| C::read(cell).into() == C::LIMIT)
     }
 
     /// Its width and depth.

@@ -1,6 +1,6 @@
 //! ExaLogLog's registers, and the count that makes them most likely (Ertl, arXiv 2402.13726).
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::bitset::Combine;
 use sketchbuf_kernels::ell::{self, Merged, Tally, TallyRegisters, Valid, Values};
 use sketchbuf_kernels::floor::Floor;
@@ -60,19 +60,19 @@ impl Method for Likelihood {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         bytes: &mut [u8],
         precision: u8,
         backend: Backend,
         floor: &mut Floor,
-        chunk: &mut Chunk,
+        feed: Feed,
     ) {
         backend.run(ell::Insert {
             bytes,
             precision,
             floor,
-            chunk,
+            feed,
         });
     }
 

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::floor::Floor;
 use sketchbuf_kernels::hll::{self, Ranks, Registers, Source, Union, Valid, View};
 use sketchbuf_kernels::running::{CERTAIN, Martingale};
@@ -64,20 +64,20 @@ impl<R: Registers, A: Mean> Method for Maxima<R, A> {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         bytes: &mut [u8],
         precision: u8,
         backend: Backend,
         floor: &mut Floor,
-        chunk: &mut Chunk,
+        feed: Feed,
     ) {
         backend.run(hll::Insert::<R, H> {
             types: PhantomData,
             bytes,
             precision,
             floor,
-            chunk,
+            feed,
         });
     }
 

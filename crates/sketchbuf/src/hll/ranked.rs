@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::floor::Floor;
 
 use crate::kind::{Distinct, Insert, Kind, Merge, sealed::Sealed};
@@ -48,13 +48,13 @@ pub trait Method: Copy + Sealed {
     );
 
     #[doc(hidden)]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         precision: u8,
         backend: Backend,
         floor: &mut Floor,
-        chunk: &mut Chunk,
+        feed: Feed,
     );
 
     #[doc(hidden)]
@@ -232,15 +232,15 @@ impl<M: Method> Insert for Ranked<M> {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         _: Option<&mut [()]>,
     ) {
         self.method
-            .insert_chunk::<H>(state, self.precision, backend, &mut self.floor, chunk);
+            .insert_many::<H>(state, self.precision, backend, &mut self.floor, feed);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::floor::Floor;
 use sketchbuf_kernels::running::{self, CERTAIN, Chances, Martingale};
 
@@ -98,13 +98,13 @@ impl<M: Track> Method for Running<M> {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         precision: u8,
         backend: Backend,
         floor: &mut Floor,
-        chunk: &mut Chunk,
+        feed: Feed,
     ) {
         if let Some((bytes, estimate)) = state.split_last_chunk_mut() {
             let after = backend.run(running::Insert::<M::Chances<H>> {
@@ -116,7 +116,7 @@ impl<M: Track> Method for Running<M> {
                 bytes,
                 precision,
                 floor,
-                chunk,
+                feed,
             });
             (*estimate, self.spent) = (after.estimate.to_le_bytes(), after.spent);
         }

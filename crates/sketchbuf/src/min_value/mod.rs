@@ -5,7 +5,7 @@ mod sets;
 use core::fmt;
 
 pub use sets::{Overlap, Similarity};
-use sketchbuf_kernels::Chunk;
+use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::min_value::{
     self, BYTES_PER_SAMPLE, HEADER_BYTES, MAX_K, NO_THRESHOLD, Samples, Scale, Table,
 };
@@ -260,14 +260,14 @@ impl Insert for Smallest {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         _: Option<&mut [()]>,
     ) {
-        self.change(state, |table| backend.run(min_value::Insert(table, chunk)));
+        self.change(state, |table| backend.run(min_value::Insert(table, feed)));
     }
 }
 

@@ -1,7 +1,7 @@
 //! A window as a kind: inserts go to the current generation, and answers come from all.
 
 use sketchbuf_kernels::frugal::afresh;
-use sketchbuf_kernels::{CHUNK, Chunk};
+use sketchbuf_kernels::{Feed, Scratch};
 
 use super::ring::{Ring, Slots};
 use crate::kind::{
@@ -98,31 +98,25 @@ fn ask<'a, K: Query>(
     answer
 }
 
-/// [`ask`] for each of `hashes`. `scratch` is overwritten.
+/// [`ask`] for each key of `feed`.
 #[inline(always)]
 fn ask_each<'a, K: Query<Answer: Tally>>(
     (kind, backend): (&K, Backend),
     states: impl Iterator<Item = &'a [u8]>,
-    (hashes, scratch): (&[u64], &mut Chunk),
+    feed: Feed,
     answers: &mut [K::Answer],
     join: impl Fn(K::Answer, K::Answer) -> K::Answer,
 ) {
-    let found = &mut [K::Answer::default(); CHUNK][..hashes.len().min(CHUNK)];
+    let mut scratch = Scratch::<K::Answer>::new();
+    let found = scratch.zeros(feed.len());
     for state in states {
-        scratch.refill(found.len()).copy_from_slice(hashes);
-        kind.query_chunk(state, backend, scratch, found);
-        for (answer, &found) in answers.iter_mut().zip(&*found) {
-            *answer = join(*answer, found);
+        for (keys, chunk) in feed.chunks() {
+            kind.query_many(state, backend, chunk, &mut found[..keys.len()]);
+            for (answer, &found) in answers[keys].iter_mut().zip(&*found) {
+                *answer = join(*answer, found);
+            }
         }
     }
-}
-
-/// Kernels use a chunk's hashes up, and each generation needs them again.
-#[inline(always)]
-fn saved<'a>(chunk: &Chunk, room: &'a mut [u64; CHUNK]) -> &'a [u64] {
-    let hashes = &mut room[..chunk.hashes().len()];
-    hashes.copy_from_slice(chunk.hashes());
-    hashes
 }
 
 /// A kind whose [`Window`](crate::Window) takes keys as it does itself.
@@ -145,7 +139,7 @@ pub trait Generation: Insert + Merge {
         &self,
         _older: impl Iterator<Item = &'a [u8]>,
         _: Backend,
-        _hashes_and_scratch: (&[u64], &mut Chunk),
+        _: Feed,
         _answers: &mut [Self::Answer],
     ) {
     }
@@ -177,7 +171,7 @@ impl<K: Query<Answer: Tally> + Merge> Generation for K {
         &self,
         older: impl Iterator<Item = &'a [u8]>,
         backend: Backend,
-        keys: (&[u64], &mut Chunk),
+        keys: Feed,
         answers: &mut [K::Answer],
     ) {
         ask_each(
@@ -218,21 +212,19 @@ impl<K: Generation> Insert for Windowed<K> {
     }
 
     #[inline]
-    fn insert_chunk<H: HashFunction>(
+    fn insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
-        chunk: &mut Chunk,
+        feed: Feed,
         answers: Option<&mut [K::Answer]>,
     ) {
         let current = self.current(state);
         let Some(answers) = answers else {
-            return self.inner.insert_chunk::<H>(current, backend, chunk, None);
+            return self.inner.insert_many::<H>(current, backend, feed, None);
         };
-        let mut room = [0; CHUNK];
-        let hashes = saved(chunk, &mut room);
-        (self.inner).insert_chunk::<H>(current, backend, chunk, Some(answers));
-        (self.inner).revise_each(self.older(state), backend, (hashes, chunk), answers);
+        (self.inner).insert_many::<H>(current, backend, feed, Some(answers));
+        (self.inner).revise_each(self.older(state), backend, feed, answers);
     }
 }
 
@@ -250,20 +242,12 @@ impl<K: Query<Answer: Tally> + Merge> Query for Windowed<K> {
     }
 
     #[inline]
-    fn query_chunk(
-        &self,
-        state: &[u8],
-        backend: Backend,
-        chunk: &mut Chunk,
-        answers: &mut [K::Answer],
-    ) {
-        let mut room = [0; CHUNK];
-        let keys = (saved(chunk, &mut room), chunk);
+    fn query_many(&self, state: &[u8], backend: Backend, feed: Feed, answers: &mut [K::Answer]) {
         answers.fill(K::Answer::default());
         ask_each(
             (&self.inner, backend),
             self.live(state),
-            keys,
+            feed,
             answers,
             Tally::and_found,
         );

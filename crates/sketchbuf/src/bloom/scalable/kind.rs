@@ -5,8 +5,9 @@ use core::{fmt, iter};
 
 use sketchbuf_kernels::bitset::CountOnes;
 use sketchbuf_kernels::frugal::afresh;
-use sketchbuf_kernels::stage::{self, Find, InsertMissing, Search};
-use sketchbuf_kernels::{CHUNK, Chunk, HOSTED, bloom};
+use sketchbuf_kernels::hash::HashKeys;
+use sketchbuf_kernels::stage::{self, Find, InsertMissing};
+use sketchbuf_kernels::{CHUNK, Feed, Scratch, bloom};
 
 use super::shape::{ScalableShape, Stage};
 use crate::kind::{Kind, Membership, sealed::Sealed};
@@ -133,31 +134,27 @@ impl Scalable {
     }
 }
 
-/// Looks for a chunk's keys in `stages`, with `hashes` to keep them in.
+/// Hashes a chunk into `scratch`, and flags the keys that any of `stages` has.
 #[inline(always)]
 fn search<'a>(
     stages: impl Iterator<Item = Stage>,
     (state, backend): (&[u8], Backend),
-    chunk: &'a mut Chunk,
-    hashes: &'a mut [u64; CHUNK],
-    found: &'a mut [bool],
-) -> Search<'a> {
-    let hashes = &mut hashes[..chunk.hashes().len()];
-    hashes.copy_from_slice(chunk.hashes());
+    keys: Feed,
+    scratch: &'a mut Scratch,
+    found: &mut [bool],
+) -> &'a [u64] {
+    let hashes = scratch.zeros(keys.len());
+    backend.run(HashKeys { keys, hashes });
     found.fill(false);
-    let mut search = Search {
-        hashes,
-        found,
-        scratch: chunk,
-    };
     for stage in stages {
         backend.run(Find {
             bits: stage.bits(state),
             probes: stage.probes,
-            search: &mut search,
+            hashes,
+            found,
         });
     }
-    search
+    hashes
 }
 
 impl Sealed for Scalable {}
@@ -173,23 +170,22 @@ impl Kind for Scalable {
 }
 
 impl Membership for Scalable {
-    /// A chunk needs a second copy of its hashes, and pays only where branches are mispredicted.
-    const INSERTS_CHUNKS: bool = HOSTED;
-
     #[inline(always)]
     fn contains(&self, state: &[u8], _: Backend, hash: u64) -> bool {
         self.any_has(Some(self.open), 0, state, hash)
     }
 
-    fn contains_chunk(
-        &self,
-        state: &[u8],
-        backend: Backend,
-        chunk: &mut Chunk,
-        found: &mut [bool],
-    ) {
-        let hashes = &mut [0; CHUNK];
-        search(self.stages(), (state, backend), chunk, hashes, found);
+    fn contains_many(&self, state: &[u8], backend: Backend, feed: Feed, found: &mut [bool]) {
+        let scratch = &mut Scratch::new();
+        for (keys, chunk) in feed.chunks() {
+            search(
+                self.stages(),
+                (state, backend),
+                chunk,
+                scratch,
+                &mut found[keys],
+            );
+        }
     }
 
     #[inline(always)]
@@ -203,32 +199,35 @@ impl Membership for Scalable {
         self.insert_from(0, state, index, hash)
     }
 
-    fn try_insert_chunk<H: HashFunction>(
+    fn try_insert_many<H: HashFunction>(
         &mut self,
         state: &mut [u8],
         backend: Backend,
         start: usize,
-        chunk: &mut Chunk,
+        feed: Feed,
         mut is_new: Option<&mut [bool]>,
     ) -> Result<(), Error> {
-        let (open, cannot_fill) = (self.open, self.has_room_for(chunk.hashes().len()));
-        let stages = self.stages().skip(cannot_fill.into());
-        let (hashes, found) = (&mut [0; CHUNK], &mut [false; CHUNK]);
-        let mut search = search(stages, (state, backend), chunk, hashes, found);
-        if cannot_fill && is_new.is_none() {
-            let were_clear = backend.run(InsertMissing {
-                bits: open.bits_mut(state),
-                probes: open.probes,
-                search: &mut search,
-            });
-            self.room = self.room.saturating_sub(were_clear.into());
-            return Ok(());
-        }
-        // Each answer, and the key that opens a stage, depends on the keys before it.
-        for (at, (&hash, &found)) in search.hashes.iter().zip(&*search.found).enumerate() {
-            let answer = !found && self.insert_from(open.index, state, start + at, hash)?;
-            if let Some(is_new) = is_new.as_mut().and_then(|is_new| is_new.get_mut(at)) {
-                *is_new = answer;
+        let (scratch, found) = (&mut Scratch::new(), &mut [false; CHUNK]);
+        for (keys, chunk) in feed.chunks() {
+            let (open, cannot_fill) = (self.open, self.has_room_for(chunk.len()));
+            let stages = self.stages().skip(cannot_fill.into());
+            let hashes = search(stages, (state, backend), chunk, scratch, found);
+            if cannot_fill && is_new.is_none() {
+                let were_clear = backend.run(InsertMissing {
+                    bits: open.bits_mut(state),
+                    probes: open.probes,
+                    hashes,
+                    found,
+                });
+                self.room = self.room.saturating_sub(were_clear.into());
+                continue;
+            }
+            // Each answer, and the key that opens a stage, depends on the keys before it.
+            for ((at, &hash), &found) in keys.zip(hashes).zip(&*found) {
+                let answer = !found && self.insert_from(open.index, state, start + at, hash)?;
+                if let Some(is_new) = is_new.as_mut().and_then(|is_new| is_new.get_mut(at)) {
+                    *is_new = answer;
+                }
             }
         }
         Ok(())

@@ -1,0 +1,203 @@
+use core::arch::asm;
+use core::arch::x86_64::*;
+
+use sketchbuf_kernels::{Bytes as _, Vector, Words};
+
+use crate::Vector256;
+
+/// Eight 64-bit lanes. Their products are long chains of short steps, which two registers overlap.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Words256(pub(crate) Vector256, pub(crate) Vector256);
+
+/// For each set of lanes to drop, the 32-bit halves of the others, moved to the front.
+static COMPRESS: [[u32; 8]; 16] = {
+    let mut table = [[0; 8]; 16];
+    let mut dropped = 0;
+    while dropped < 16 {
+        let (mut half, mut kept) = (0, 0);
+        while half < 8 {
+            if dropped >> (half / 2) & 1 == 0 {
+                table[dropped][kept] = half;
+                kept += 1;
+            }
+            half += 1;
+        }
+        dropped += 1;
+    }
+    table
+};
+
+impl Words256 {
+    /// One instruction on each register.
+    #[inline(always)]
+    fn with(self, other: Self, step: unsafe fn(__m256i, __m256i) -> __m256i) -> Self {
+        // SAFETY: every step is unsafe only for needing AVX2, which `self` proves.
+        unsafe {
+            Self(
+                Vector256(step(self.0.0, other.0.0)),
+                Vector256(step(self.1.0, other.1.0)),
+            )
+        }
+    }
+
+    /// All ones in the lanes where `self < other`. AVX2 compares only signed numbers.
+    #[inline(always)]
+    fn less(self, other: Self) -> Self {
+        let sign = self.splat(1 << 63);
+        other.xor(sign).with(self.xor(sign), _mm256_cmpgt_epi64)
+    }
+
+    /// Each lane, below 2^52, times `2^shift` as a float: it is put in the mantissa of a power of two,
+    /// which is then taken away.
+    #[inline(always)]
+    fn to_floats(self, shift: u64) -> Self {
+        let power = self.splat((1023 + 52 + shift) << 52);
+        self.or(power).with(power, subtract_floats)
+    }
+
+    /// The zeros on top of the numbers that these floats hold.
+    #[inline(always)]
+    fn zeros_from_exponents(self) -> Self {
+        self.splat(1023 + 63).sub(self.shr(52))
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn subtract_floats(left: __m256i, right: __m256i) -> __m256i {
+    _mm256_castpd_si256(_mm256_sub_pd(
+        _mm256_castsi256_pd(left),
+        _mm256_castsi256_pd(right),
+    ))
+}
+
+/// Not the intrinsic: LLVM knows that as a masked 64-bit multiply, drops the mask where the high
+/// halves are zero, and then emits the long multiply after all.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn multiply_halves(left: __m256i, right: __m256i) -> __m256i {
+    let product;
+    // SAFETY: it touches only these registers.
+    unsafe {
+        asm!("vpmuludq {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) left, in(ymm_reg) right, options(pure, nomem, nostack, preserves_flags));
+    }
+    product
+}
+
+impl Vector for Words256 {
+    const LANES: usize = 8;
+
+    #[inline(always)]
+    fn splat(self, value: u64) -> Self {
+        Self(self.0.splat(value), self.0.splat(value))
+    }
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self(self.0.and(other.0), self.1.and(other.1))
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0), self.1.or(other.1))
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self(self.0.xor(other.0), self.1.xor(other.1))
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.add(other.0), self.1.add(other.1))
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.sub(other.0), self.1.sub(other.1))
+    }
+    #[inline(always)]
+    fn shl(self, count: u32) -> Self {
+        Self(self.0.shl(count), self.1.shl(count))
+    }
+    #[inline(always)]
+    fn shr(self, count: u32) -> Self {
+        Self(self.0.shr(count), self.1.shr(count))
+    }
+}
+
+impl Words for Words256 {
+    #[inline(always)]
+    fn load(self, from: &[u64]) -> Self {
+        // SAFETY: the slice is as long as the access, any bits are valid, and `self` is the proof that
+        // a new vector needs.
+        unsafe { from[..8].as_ptr().cast::<Self>().read_unaligned() }
+    }
+    #[inline(always)]
+    fn store(self, to: &mut [u64]) {
+        // SAFETY: the slice is as long as the access, and any bits are valid for words.
+        unsafe { to[..8].as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> u64 {
+        // SAFETY: the vectors are eight words, and any bits are valid for either.
+        unsafe { (*core::ptr::from_ref(self).cast::<[u64; 8]>())[lane % 8] }
+    }
+    #[inline(always)]
+    fn has_any(self, bits: u64) -> bool {
+        !self.0.or(self.1).mask(bits).is_zero()
+    }
+    #[inline(always)]
+    fn mul_halves(self, other: Self) -> Self {
+        self.with(other, multiply_halves)
+    }
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let low_by_low = self.with(other, _mm256_mul_epu32);
+        let low_by_high = self.with(other.shr(32), _mm256_mul_epu32).shl(32);
+        let high_by_low = self.with(other.shl(32), _mm256_mullo_epi32);
+        low_by_low.add(high_by_low).add(low_by_high)
+    }
+    #[inline(always)]
+    fn bit_in_byte(self) -> Self {
+        self.splat(1).with(self.mask(7), _mm256_sllv_epi64)
+    }
+    #[inline(always)]
+    fn zeros_on_top(self) -> Self {
+        let (low, high) = (self.mask(u32::MAX.into()), self.shr(32));
+        // The exponent is in the high half.
+        let larger = low.to_floats(0).with(high.to_floats(32), _mm256_max_epu32);
+        larger.zeros_from_exponents()
+    }
+    #[inline(always)]
+    fn zeros_up_to(self, most: u32) -> Self {
+        let stopped = self.or(self.splat(1 << (63 - most)));
+        if most < 52 {
+            stopped.shr(12).to_floats(12).zeros_from_exponents()
+        } else {
+            stopped.zeros_on_top()
+        }
+    }
+    #[inline(always)]
+    fn shr_each(self, counts: Self) -> Self {
+        self.with(counts, _mm256_srlv_epi64)
+    }
+    #[inline(always)]
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        self.less(other).select(then, otherwise)
+    }
+    #[inline(always)]
+    fn store_at_most(self, limit: Self, to: &mut [u64]) -> usize {
+        let (to, above, mut kept) = (to[..8].as_mut_ptr(), limit.less(self), 0);
+        for (words, above) in [(self.0, above.0), (self.1, above.1)] {
+            // SAFETY: `self` proves the CPU has the instructions, a row of the table is 32 bytes, and
+            // four words fit after the four at most that were kept before.
+            unsafe {
+                let dropped = _mm256_movemask_pd(_mm256_castsi256_pd(above.0)) as usize & 15;
+                let order = _mm256_loadu_si256(COMPRESS[dropped].as_ptr().cast());
+                _mm256_storeu_si256(
+                    to.add(kept).cast(),
+                    _mm256_permutevar8x32_epi32(words.0, order),
+                );
+                kept += 4 - dropped.count_ones() as usize;
+            }
+        }
+        kept
+    }
+}
