@@ -45,7 +45,7 @@ fn use_redis(bytes: &[u8], keys: &[i64]) -> Vec<u8> {
 
 fn use_parquet(bytes: &[u8], keys: &[i64]) -> Vec<u8> {
     let (read, len) = (
-        BloomFilter::<_, Int64>::read(bytes),
+        BloomFilter::<_, Int64>::parse(bytes),
         parquet::serialized_len(bytes),
     );
     let size = read
@@ -62,7 +62,7 @@ fn use_parquet(bytes: &[u8], keys: &[i64]) -> Vec<u8> {
     filter.insert_all(keys);
     let mut out = vec![0; parquet::MAX_HEADER_BYTES + size];
     let written = filter.write(&mut out).unwrap();
-    let again = BloomFilter::<_, Int64>::read(written).unwrap();
+    let again = BloomFilter::<_, Int64>::parse(written).unwrap();
     assert!(again == filter && keys.iter().all(|&key| again.contains(key)));
     written.to_vec()
 }

@@ -72,6 +72,8 @@ impl<K, Via> Clone for Keys<'_, K, Via> {
 
 impl<K, Via> Copy for Keys<'_, K, Via> {}
 
+impl<K, Via> foreign::SealedBatch for Keys<'_, K, Via> {}
+
 impl<K: Key<H, Via>, Via, H: HashFunction> sketchbuf::Batch<H> for Keys<'_, K, Via> {
     type Outcome = ();
 

@@ -14,10 +14,11 @@ use crate::{Backend, Direct, Error, HashFunction, Key, Mix64, Seed};
 /// [`Packed`](crate::Packed) strings, or [`Hashes`](crate::Hashes).
 ///
 /// A batch leaves the same bytes and gives the same answers as its keys one at a time, in order.
+/// Only this crate implements it.
 #[diagnostic::on_unimplemented(
     note = "a batch is `&[K]`, `&[K; N]`, `&Vec<K>`, `Packed` or `Hashes`"
 )]
-pub trait Batch<H: HashFunction, Via = Direct>: Copy {
+pub trait Batch<H: HashFunction, Via = Direct>: Copy + SealedBatch {
     /// What [`insert_all`](crate::Sketch::insert_all) returns: a `Result` for
     /// [`Hashes`](crate::Hashes), whose seed may be wrong, and `()` for the rest.
     type Outcome;
@@ -52,6 +53,16 @@ pub trait Batch<H: HashFunction, Via = Direct>: Copy {
     #[doc(hidden)]
     fn hash_from(self, start: usize, seed: Seed<H>, backend: Backend, hashes: &mut [u64]);
 }
+
+/// Keeps other crates from implementing [`Batch`], whose methods are not stable.
+pub trait SealedBatch {}
+
+impl<'a, T: ?Sized, K: 'a> SealedBatch for &'a T where
+    &'a T: IntoIterator<IntoIter = slice::Iter<'a, K>>
+{
+}
+impl<O> SealedBatch for crate::Packed<'_, O> {}
+impl<H> SealedBatch for crate::Hashes<'_, H> {}
 
 // `slice::Iter` identifies `Vec` and its like without naming them.
 impl<'a, T: ?Sized, K: Key<Via> + 'a, Via, H: HashFunction> Batch<H, Via> for &'a T

@@ -3,7 +3,7 @@
 
 use sketchbuf_kernels::Kernel;
 
-pub use crate::batch::prefetch_keys;
+pub use crate::batch::{SealedBatch, prefetch_keys};
 pub use crate::hll::harmonic::{sigma, tau};
 use crate::{Backend, HashFunction, Hashed, MinValue, Seed};
 

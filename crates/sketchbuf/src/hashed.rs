@@ -89,8 +89,21 @@ impl<H: HashFunction> core::fmt::Debug for Hashes<'_, H> {
 
 impl<H: HashFunction> Seed<H> {
     /// Hashes a batch once, into the front of `scratch`, for any number of sketches with this seed.
+    /// It runs on [`Backend::best`], whatever those sketches are pinned to.
+    ///
+    /// Fails if `scratch` is shorter than the batch.
     pub fn hash_all<Via>(
         self,
+        keys: impl Batch<H, Via>,
+        scratch: &mut [u64],
+    ) -> Result<Hashes<'_, H>, Error> {
+        self.hash_all_on(Backend::best(), keys, scratch)
+    }
+
+    /// [`hash_all`](Self::hash_all) on a backend of your choice.
+    pub fn hash_all_on<Via>(
+        self,
+        backend: Backend,
         keys: impl Batch<H, Via>,
         scratch: &mut [u64],
     ) -> Result<Hashes<'_, H>, Error> {
@@ -100,7 +113,7 @@ impl<H: HashFunction> Seed<H> {
             given: scratch.len(),
         };
         let values = scratch.get_mut(..keys.key_count()).ok_or(too_short)?;
-        hash_into(keys, 0, self, Backend::best(), values);
+        hash_into(keys, 0, self, backend, values);
         Ok(Hashes { values, seed: self })
     }
 }

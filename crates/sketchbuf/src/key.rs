@@ -106,6 +106,7 @@ pub trait Key<Via = Direct> {
 }
 
 /// What a key is to [`Mix64`], which hashes batches of some forms in a faster way.
+#[derive(Debug)]
 pub enum Form<'a> {
     /// A number of one word.
     Word,
@@ -146,6 +147,7 @@ impl<'a> TryFrom<Form<'a>> for &'a [u8] {
 pub enum Direct {}
 
 /// The `Via` of a pointer to a key.
+#[derive(Debug)]
 pub struct Pointer<Via>(PhantomData<Via>);
 
 #[inline(always)]

@@ -1,7 +1,19 @@
 //! The first type parameter of [`Sketch`](crate::Sketch), and what it can do.
 //!
-//! You need these names only to write code that is generic over sketches: [`Distinct`] for the
-//! distinct counters, [`Membership`] for the filters, and [`Merge`].
+//! You need these names only to write the type of a [`Window`](crate::Window), such as
+//! `Window<Hll<SixBit>, Vec<u8>>`, or code that is generic over sketches.
+//!
+//! | Sketch | Kind | Generic code takes |
+//! |---|---|---|
+//! | `SplitBlockBloom`, `Bloom` | [`SplitBlock`], [`Classic`] | [`Filter`] |
+//! | `ScalableBloom` | [`Scalable`] | [`Membership`], as for any filter |
+//! | `HyperLogLog`, `ByteHyperLogLog` | [`Hll<SixBit>`], [`Hll<EightBit>`] | [`Distinct`], [`Merge`] |
+//! | `ExaLogLog` | [`Ranked`]`<`[`Likelihood`]`>` | the same |
+//! | `LinearCounting`, `MinValue` | [`Bitmap`], [`Smallest`] | the same |
+//! | `CountMin` | [`Counters<u32>`] | `Counters<C>` where `C` is a `Counter` |
+//! | `TopK<T, _>` | [`Heaviest<T>`] | `T` is a [`StoredKey`](crate::StoredKey) |
+//!
+//! The other names are the parts that kinds are built from.
 //!
 //! ```
 //! use sketchbuf::kind::{Distinct, Merge};
@@ -25,8 +37,11 @@
 use core::fmt::Debug;
 
 use sketchbuf_kernels::Feed;
+#[doc(no_inline)]
 pub use sketchbuf_kernels::count_min::Counter;
-pub use sketchbuf_kernels::hll::{EightBit, Registers, SixBit};
+#[doc(no_inline)]
+pub use sketchbuf_kernels::hll::Registers;
+pub use sketchbuf_kernels::hll::{EightBit, SixBit};
 
 pub use crate::bloom::{Classic, Filter, Membership, Scalable, SplitBlock};
 pub use crate::count_min::Counters;

@@ -60,6 +60,7 @@
 //! `sketchbuf-kernels` and the backends' crates, may change in any release.
 #![no_std]
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 #[cfg(target_has_atomic = "32")]
 pub mod atomic;
@@ -96,7 +97,8 @@ pub use error::Error;
 pub use estimate::{Bounds, Confidence, Estimate};
 pub use hashed::{Hashed, Hashes};
 pub use hll::{
-    ByteHyperLogLog, ExaLogLog, HyperLogLog, LogLog, RunningExaLogLog, RunningHyperLogLog, Trimmed,
+    ByteHyperLogLog, ExaLogLog, HyperLogLog, LogLog, RegistersOnly, RunningExaLogLog,
+    RunningHyperLogLog,
 };
 #[doc(hidden)]
 pub use key::Direct;

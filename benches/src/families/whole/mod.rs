@@ -227,7 +227,7 @@ fn other_systems(suite: &mut Suite) {
     Rows::new(suite, "interop-parquet", CENTRAL.0, samples::parquet)
         .writing("write", write)
         .reading("read", write, |_, bytes| {
-            parquet::BloomFilter::<_, parquet::Int64>::read(bytes)
+            parquet::BloomFilter::<_, parquet::Int64>::parse(bytes)
                 .expect(VALID)
                 .as_bytes()
                 .len()

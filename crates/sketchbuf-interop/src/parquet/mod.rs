@@ -53,7 +53,7 @@ const LARGEST_WRITTEN: usize = 128 << 20;
 /// let mut buffer = vec![0; parquet::MAX_HEADER_BYTES + len];
 /// let bytes = ids.write(&mut buffer)?;
 ///
-/// let ids = BloomFilter::<_, Int64>::read(bytes)?;
+/// let ids = BloomFilter::<_, Int64>::parse(bytes)?;
 /// assert!(ids.contains(20) && !ids.contains(25));
 /// # Ok::<(), sketchbuf_interop::Error>(())
 /// ```
@@ -151,7 +151,7 @@ impl<S: AsRef<[u8]> + AsMut<[u8]>, T: PhysicalType> BloomFilter<S, T> {
 impl<'a, T: PhysicalType> BloomFilter<&'a [u8], T> {
     /// The filter whose header starts `bytes`, in place. They may go on past its end. To add keys,
     /// [`merge`](Self::merge) it into a new filter of the same length.
-    pub fn read(bytes: &'a [u8]) -> Result<Self, Error> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         let mut reader = Reader::new(bytes);
         let len = header::read(&mut reader)?;
         Ok(Self(SplitBlockBloom::resume(

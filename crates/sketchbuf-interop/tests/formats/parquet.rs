@@ -26,7 +26,7 @@ fn filter<T: PhysicalType>(
 fn check<T: PhysicalType>(bitset: &str, fill: impl FnOnce(&mut BloomFilter<[u8; 32], T>)) {
     let (ours, theirs) = (filter(fill), bytes(&format!("{HEADER}{bitset}")));
     assert_eq!(written(theirs.len(), |out| ours.write(out)), theirs);
-    assert_eq!(BloomFilter::<_, T>::read(&theirs).unwrap(), ours);
+    assert_eq!(BloomFilter::<_, T>::parse(&theirs).unwrap(), ours);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn it_reads_any_multiple_of_32_and_writes_powers_of_two() {
         assert_eq!(serialized_len(header), Ok((header.len() + len) as u64));
     }
     let odd = [bytes("15c0011c1c00001c1c00001c1c000000"), vec![0xff; 200]].concat();
-    let filter = BloomFilter::<_, Int64>::read(&odd).unwrap();
+    let filter = BloomFilter::<_, Int64>::parse(&odd).unwrap();
     assert!(filter.as_bytes().len() == 96 && filter.contains(1));
     assert_refused(filter.write(&mut [0; 200]), "64 bytes would");
     assert_refused(BloomFilter::<_, Int64>::new([0; 96]), "64 bytes would");
@@ -151,7 +151,7 @@ fn damage_never_panics() {
     for header in [HEADER, ROUNDABOUT] {
         damage(
             &bytes(&format!("{header}{INT64}").replace(' ', "")),
-            |bytes| BloomFilter::<_, Int64>::read(bytes).map(|filter| _ = filter.contains(7)),
+            |bytes| BloomFilter::<_, Int64>::parse(bytes).map(|filter| _ = filter.contains(7)),
         );
     }
 }

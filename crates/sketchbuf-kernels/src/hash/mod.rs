@@ -8,35 +8,42 @@ pub use sip::SipHash13;
 
 use crate::{Kernel, Lanes, Scalar, Vector, Words};
 
-/// A keyed hash, and how HyperLogLog reads it.
-///
-/// A register's index is always the hash's low bits, and the rank never depends on the precision.
-/// So folding to a lower precision is a plain maximum, whatever the hash.
+/// A keyed hash: [`Mix64`] or [`SipHash13`]. Only sketchbuf's own crates implement it.
+// It also says how HyperLogLog reads the hash. A register's index is always the low bits, and the
+// rank never depends on the precision. So folding to a lower precision is a plain maximum.
 pub trait HashFunction: Copy + Send + Sync + 'static {
     /// Its name. Stored images know it by this, so it is unique and never changes.
     const NAME: &'static str;
     /// Batches have shortcuts for the default hash.
+    #[doc(hidden)]
     const IS_MIX64: bool = false;
     /// How many low bits can be an index.
+    #[doc(hidden)]
     const MAX_PRECISION: u8 = 18;
     /// The largest rank, at most 63.
+    #[doc(hidden)]
     const MAX_RANK: u8 = 65 - Self::MAX_PRECISION;
 
     /// Hashes integers.
+    #[doc(hidden)]
     fn integers<L: Lanes>(lanes: L, secret: [u64; 2], values: L::Words) -> L::Words;
     /// Hashes byte strings.
+    #[doc(hidden)]
     fn strings<L: Lanes>(lanes: L, secret: [u64; 2], strings: &L::Group<&[u8]>) -> L::Words;
     /// Hashes pairs of words.
+    #[doc(hidden)]
     fn pairs<L: Lanes>(lanes: L, secret: [u64; 2], pairs: [L::Words; 2]) -> L::Words;
 
     /// The rank of each hash: `r` with probability `2^-r`, up to [`Self::MAX_RANK`].
     #[inline(always)]
+    #[doc(hidden)]
     fn ranks<W: Words>(hashes: W) -> W {
         (hashes.zeros_up_to(u32::from(Self::MAX_RANK) - 1)).add(hashes.splat(1))
     }
 
     /// No hash above this has a rank above `rank`, which is below 64.
     #[inline(always)]
+    #[doc(hidden)]
     fn last_hash_above(rank: u8) -> u64 {
         u64::MAX.wrapping_shr(rank.into())
     }

@@ -29,7 +29,7 @@ use crate::{Backend, Error, HashFunction, Inline, Mix64, Seed, Sketch};
 pub type Bloom<S, H = Mix64> = Sketch<Classic, S, H>;
 
 /// The size of a [`Bloom`] filter, and how many bits a key sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BloomShape {
     bytes: usize,
     probes: u8,

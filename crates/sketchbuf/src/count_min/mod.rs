@@ -42,7 +42,7 @@ pub type CountMin16<S, H = Mix64> = Sketch<Counters<u16>, S, H>;
 pub type CountMin64<S, H = Mix64> = Sketch<Counters<u64>, S, H>;
 
 /// How an add changes a key's counters. Both keep the bounds, and can be mixed in one sketch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Update {
     /// Adds the weight to all of them. The state does not depend on order, and a merge equals one
     /// stream.

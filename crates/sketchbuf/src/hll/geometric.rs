@@ -18,7 +18,7 @@ const OFFSET: f64 = EULER_GAMMA + LN_2 / 2.0;
 const HAND_OVER: [f64; 2] = [2.0, 4.0];
 
 /// LogLog's estimator.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Geometric;
 
 impl Sealed for Geometric {}

@@ -12,7 +12,7 @@ use crate::{Backend, Estimate};
 pub(super) const VARIANCE: f64 = 3.0 * LN_2 - 1.0;
 
 /// HyperLogLog's estimator.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Harmonic;
 
 impl Sealed for Harmonic {}

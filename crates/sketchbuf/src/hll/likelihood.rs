@@ -23,7 +23,7 @@ const RUNNING_VARIANCE: f64 = 0.093_798_535_932_6;
 const MAX_STEPS: usize = 100;
 
 /// The method of ExaLogLog.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Likelihood;
 
 impl Sealed for Likelihood {}

@@ -24,7 +24,7 @@ pub trait Mean: Copy + Sealed {
 }
 
 /// The method of HyperLogLog and LogLog: registers in the layout `R`, averaged by `A`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Maxima<R, A>(PhantomData<(R, A)>);
 
 fn view<R>(registers: &[u8]) -> View<'_, R> {

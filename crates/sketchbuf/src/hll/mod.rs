@@ -15,7 +15,7 @@ pub use harmonic::Harmonic;
 pub use likelihood::Likelihood;
 pub use maxima::{Maxima, Mean};
 pub use ranked::{Method, Ranked, Unite};
-pub use running::{Running, Track, Trimmed};
+pub use running::{RegistersOnly, Running, Track};
 
 use crate::{Mix64, Sketch};
 

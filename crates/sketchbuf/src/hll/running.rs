@@ -28,7 +28,7 @@ pub trait Track: Method {
 }
 
 /// The method of a running estimate over the registers of `M`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Running<M> {
     /// See [`Martingale::spent`].
     spent: u64,
@@ -134,23 +134,23 @@ impl<M: Track> Method for Running<M> {
 
 /// The storage of a sketch that had a running estimate. It lends only the registers.
 #[derive(Clone, Debug)]
-pub struct Trimmed<S>(S);
+pub struct RegistersOnly<S>(S);
 
-impl<S> Trimmed<S> {
+impl<S> RegistersOnly<S> {
     /// The whole storage. The estimate in its last eight bytes is no longer kept up.
     pub fn into_inner(self) -> S {
         self.0
     }
 }
 
-impl<S: AsRef<[u8]>> AsRef<[u8]> for Trimmed<S> {
+impl<S: AsRef<[u8]>> AsRef<[u8]> for RegistersOnly<S> {
     #[inline(always)]
     fn as_ref(&self) -> &[u8] {
         split(self.0.as_ref()).0
     }
 }
 
-impl<S: AsMut<[u8]>> AsMut<[u8]> for Trimmed<S> {
+impl<S: AsMut<[u8]>> AsMut<[u8]> for RegistersOnly<S> {
     #[inline(always)]
     fn as_mut(&mut self) -> &mut [u8] {
         let state = self.0.as_mut().split_last_chunk_mut::<ESTIMATE_BYTES>();
@@ -182,7 +182,7 @@ impl<M: Track, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<Ranked<Running<M
 
     /// Gives up the running estimate, for a plain sketch in the same storage that others can be
     /// merged into.
-    pub fn into_plain(self) -> Sketch<Ranked<M>, Trimmed<S>, H>
+    pub fn into_plain(self) -> Sketch<Ranked<M>, RegistersOnly<S>, H>
     where
         S: Sized,
     {
@@ -190,7 +190,7 @@ impl<M: Track, S: AsRef<[u8]> + ?Sized, H: HashFunction> Sketch<Ranked<Running<M
             kind: self.kind.plain(),
             seed: self.seed,
             backend: self.backend,
-            storage: Trimmed(self.storage),
+            storage: RegistersOnly(self.storage),
         }
     }
 }

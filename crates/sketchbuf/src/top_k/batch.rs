@@ -7,11 +7,12 @@ use sketchbuf_kernels::hash::{KEYS_AHEAD, KeyLanes};
 use sketchbuf_kernels::{Lanes, Vector};
 
 use super::{Bounded, KeyOf, StoredKey};
+use crate::batch::SealedBatch;
 use crate::{HashFunction, Key, Packed, Seed};
 
 /// The keys of a batch call on a [`TopK`](crate::TopK) of `T`: a reference to a slice, array or
 /// `Vec` of [`KeyOf<T>`], or [`Packed`] strings. Hashes will not do, since the keys are stored.
-pub trait BatchOf<T: StoredKey>: Copy {
+pub trait BatchOf<T: StoredKey>: Copy + SealedBatch {
     #[doc(hidden)]
     fn count(self) -> usize;
 

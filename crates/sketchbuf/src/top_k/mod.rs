@@ -50,7 +50,7 @@ use crate::{Bounds, Error, HashFunction, Inline, Key, Mix64, Seed, Sketch};
 pub type TopK<T, S, H = Mix64> = Sketch<Heaviest<T>, S, H>;
 
 /// A key that a [`TopK`] lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Heavy<K> {
     /// The key.
     pub key: K,

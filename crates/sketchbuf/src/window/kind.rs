@@ -10,11 +10,20 @@ use crate::kind::{
 use crate::{Backend, Estimate, HashFunction};
 
 /// The kind of a [`Window`](crate::Window) whose generations are of kind `K`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Windowed<K> {
     /// What it has learned about a state is true of the current generation only.
     pub(super) inner: K,
     pub(super) slots: Slots,
+    /// `inner` may have learned from another sketch's state, and ours is still empty. `inline` is
+    /// `const`, so it cannot call [`Kind::cleared`] itself.
+    pub(super) is_stale: bool,
+}
+
+impl<K: PartialEq> PartialEq for Windowed<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.inner == other.inner && self.slots == other.slots
+    }
 }
 
 impl<K> Windowed<K> {
@@ -44,8 +53,16 @@ impl<K> Windowed<K> {
         self.newest_first(state, 1)
     }
 
+    /// Readies `inner` to change the current generation, and returns its state.
     #[inline(always)]
-    pub(super) fn current<'a>(&self, state: &'a mut [u8]) -> &'a mut [u8] {
+    pub(super) fn current<'a>(&mut self, state: &'a mut [u8]) -> &'a mut [u8]
+    where
+        K: Kind,
+    {
+        if self.is_stale {
+            self.is_stale = false;
+            self.inner.cleared();
+        }
         let range = Ring::read(state).current(self.slots);
         state.get_mut(range).unwrap_or_default()
     }

@@ -96,13 +96,14 @@ impl<K: Merge> Windowed<K> {
         Ok(Self {
             inner: generation.kind,
             slots,
+            is_stale: false,
         })
     }
 }
 
 impl<K: Merge, S: Inline, H: HashFunction> Window<K, S, H> {
     /// An empty window of `LENGTH` ticks in `GENERATIONS` that holds its own array. Its generations
-    /// are like `generation`, which must be empty.
+    /// have the shape, seed and settings of `generation`, and none of its keys.
     ///
     /// ```
     /// # use sketchbuf::{HyperLogLog, Seed, Window};
@@ -132,8 +133,12 @@ impl<K: Merge, S: Inline, H: HashFunction> Window<K, S, H> {
                 _ => panic!("a window takes two more sketches than its generations, and 32 bytes"),
             }
         };
-        let inner = generation.kind;
-        Self::zeroed(Windowed { inner, slots }, generation.seed)
+        let kind = Windowed {
+            inner: generation.kind,
+            slots,
+            is_stale: true,
+        };
+        Self::zeroed(kind, generation.seed)
     }
 }
 
@@ -207,11 +212,12 @@ impl<K: Merge, S: AsMut<[u8]> + ?Sized, H: HashFunction> Window<K, S, H> {
     /// ```
     #[inline(always)]
     pub fn with_current<R>(&mut self, change: impl FnOnce(&mut Sketch<K, &mut [u8], H>) -> R) -> R {
+        let storage = self.kind.current(self.storage.as_mut());
         let mut current = Sketch {
             kind: self.kind.inner,
             seed: self.seed,
             backend: self.backend,
-            storage: self.kind.current(self.storage.as_mut()),
+            storage,
         };
         let result = change(&mut current);
         self.kind.inner = current.kind;
@@ -259,7 +265,8 @@ impl<C: Counter, S: AsMut<[u8]> + ?Sized, H: HashFunction> Window<Counters<C>, S
     #[inline(always)]
     pub fn add<Via>(&mut self, key: impl Key<Via>, weight: u64) -> u64 {
         let (hash, state) = (self.seed.hash(key).value, self.storage.as_mut());
-        let estimate = self.kind.inner.add(self.kind.current(state), hash, weight);
+        let current = self.kind.current(state);
+        let estimate = self.kind.inner.add(current, hash, weight);
         (self.kind.inner).revise(self.kind.older(state), self.backend, hash, estimate)
     }
 }

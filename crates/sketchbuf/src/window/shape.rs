@@ -17,7 +17,7 @@ const MAX_GENERATIONS: u8 = 63;
 /// assert_eq!(shape.bytes_for(1000)?, 7 * 1000 + 32);
 /// # Ok::<(), sketchbuf::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WindowShape {
     generation_length: u64,
     generations: u8,

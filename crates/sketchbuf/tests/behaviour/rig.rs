@@ -206,7 +206,9 @@ impl<S: Subject> Rig<S> {
         if let [first, rest @ ..] = keys {
             let (seed, mut scratch) = (self.sketch.seed(), vec![0; rest.len()]);
             assert_eq!(self.sketch.insert_hashed(seed.hash(first)), Ok(expected[0]));
-            let hashes = seed.hash_all(rest, &mut scratch).unwrap();
+            let hashes = seed
+                .hash_all_on(self.sketch.backend(), rest, &mut scratch)
+                .unwrap();
             self.sketch.insert_all(hashes).unwrap();
         }
         self.check_bytes(("insert_hashed", keys.len()));

@@ -50,6 +50,7 @@ fn so_are_their_settings_answers_and_errors() {
     value::<(Estimate, Overlap, Similarity, ImageInfo)>();
     shared::<(Hashes, Packed<i32>)>();
     map_key::<(Bounds, CountMinShape, ImageKind)>();
+    map_key::<(BloomShape, ScalableShape, WindowShape, Update, Heavy<u64>)>();
     error::<Error>();
     error::<ImageError>();
 }

@@ -332,3 +332,29 @@ fn a_damaged_ring_is_refused_or_stays_valid() {
     }
     assert!(refused > 22 * 255, "{refused}");
 }
+
+#[test]
+fn an_inline_window_takes_nothing_from_a_used_prototype() {
+    fn check<K: Generation, const ONE: usize, const ALL: usize>(empty: Sketch<K, [u8; ONE]>) {
+        let mut used = empty.clone();
+        used.insert_all(&distinct_keys(1, 100_000));
+        let keys = Vec::from_iter(0..100u64);
+        for way in 0..3 {
+            let [expected, window] = [&empty, &used].map(|prototype| {
+                let mut window = Window::<K, [u8; ALL]>::inline::<1, 1>(prototype);
+                match way {
+                    0 => window.insert_all(&keys),
+                    1 => keys.iter().for_each(|key| _ = window.insert(key)),
+                    _ => window.with_current(|current| current.insert_all(&keys)),
+                }
+                window
+            });
+            assert!(!window.is_empty());
+            assert_eq!(window.as_bytes(), expected.as_bytes());
+        }
+    }
+    check::<_, 48, { 3 * 48 + 32 }>(HyperLogLog::inline(SEED));
+    check::<_, 64, { 3 * 64 + 32 }>(ExaLogLog::inline(SEED));
+    const SMALLEST: usize = MinValue::bytes_for_k(16);
+    check::<_, SMALLEST, { 3 * SMALLEST + 32 }>(MinValue::inline(SEED));
+}

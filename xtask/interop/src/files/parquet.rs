@@ -65,7 +65,7 @@ pub fn check(row: &Row, file: &[u8]) -> Result<&'static str> {
 }
 
 fn check_as<T: Column>(row: &Row, bytes: &[u8]) -> Result<&'static str> {
-    let (filter, recipe) = (BloomFilter::<_, T>::read(bytes)?, row.text("keys")?);
+    let (filter, recipe) = (BloomFilter::<_, T>::parse(bytes)?, row.text("keys")?);
     let len = filter.as_bytes().len();
     expect("the bitset's length", len, row.get("bitset_bytes")?)?;
     ensure!(
@@ -100,7 +100,7 @@ fn check_as<T: Column>(row: &Row, bytes: &[u8]) -> Result<&'static str> {
 
 /// Whether the recipe's keys give the filter that starts `bytes`, header included.
 pub fn writes<T: Column>(recipe: &str, bytes: &[u8]) -> Result<bool> {
-    let len = BloomFilter::<_, T>::read(bytes)?.as_bytes().len();
+    let len = BloomFilter::<_, T>::parse(bytes)?.as_bytes().len();
     Ok(bytes.starts_with(T::build(recipe, len)?.write(&mut vec![0; MAX_HEADER_BYTES + len])?))
 }
 

@@ -48,7 +48,7 @@ fn compare<T: Column>(row: &Row, bytes: &[u8]) -> Result<Vec<bool>> {
     let Some(theirs) = row.optional("maybe") else {
         return Ok(Vec::new());
     };
-    let ours = T::probe(&BloomFilter::read(bytes)?, row.text("probes")?)?;
+    let ours = T::probe(&BloomFilter::parse(bytes)?, row.text("probes")?)?;
     ensure!(
         ours.iter()
             .copied()

@@ -21,7 +21,7 @@ const MIN_PROBES: u8 = 3;
 const SPARE_BYTES: u64 = 32;
 
 /// How a [`ScalableBloom`](crate::ScalableBloom) starts, which fixes how it grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ScalableShape {
     first_keys: u64,
     first_probes: u8,
