@@ -331,11 +331,10 @@ impl<C: Counter> Kernel for Estimate<'_, C> {
             self.estimates,
             |_| C::clamped(u64::MAX),
             #[inline(always)]
-            // SAFETY: `Cells` gives the index of one of `cells`.
-            |smallest, place| {
-                smallest.min(C::read(unsafe {
-                    *cells.get_unchecked(place.index as usize)
-                }))
+            |smallest, Place { index, .. }| {
+                // SAFETY: `Cells` gives the index of one of `cells`.
+                let cell = unsafe { cells.get_unchecked(index as usize) };
+                smallest.min(C::read(*cell))
             },
             C::into,
         );

@@ -7,7 +7,7 @@ use crate::floor::{Floor, Levels};
 use crate::hll::index_of;
 use crate::narrow::{self, NARROW};
 use crate::scalar::soft_float;
-use crate::{Feed, Kernel, Lanes, Scratch};
+use crate::{Feed, HOSTED, Kernel, Lanes, Scratch};
 
 /// The chance that a new hash changes an empty register, which is the unit's reciprocal.
 pub const CERTAIN: u64 = 1 << 45;
@@ -18,6 +18,11 @@ pub const MAX_PRECISION: u8 = CERTAIN.leading_zeros() as u8;
 pub trait Chances: Levels {
     /// The register at `index`.
     fn get(bytes: &[u8], index: usize) -> u32;
+    /// A quicker test than `with_hash`, which may miss a hash that changes nothing.
+    #[inline(always)]
+    fn surely_ignores(_register: u32, _hash: u64) -> bool {
+        false
+    }
     /// The register once it has seen `hash`.
     fn with_hash(register: u32, hash: u64) -> u32;
     /// Stores what `with_hash` made of the register at `index`.
@@ -65,8 +70,14 @@ impl Martingale {
         floor: &mut Floor,
         hash: u64,
     ) {
-        let [old, new] = update::<C>(bytes, precision, hash);
+        let index = index_of(hash, precision);
+        let old = C::get(bytes, index);
+        if HOSTED && C::surely_ignores(old, hash) {
+            return;
+        }
+        let new = C::with_hash(old, hash);
         if new != old {
+            C::raise(bytes, index, new);
             let worth = spend::<C>(spent, precision, old, new);
             *estimate = sum(f64::from_le_bytes(*estimate), worth).to_le_bytes();
             floor.note_insert::<C>(bytes, hash);
@@ -94,16 +105,6 @@ fn sum(estimate: f64, worth: f64) -> f64 {
     } else {
         estimate + worth
     }
-}
-
-/// Shows a hash to its register, and returns that as it was and as it is.
-#[inline(always)]
-fn update<C: Chances>(bytes: &mut [u8], precision: u8, hash: u64) -> [u32; 2] {
-    let index = index_of(hash, precision);
-    let old = C::get(bytes, index);
-    let new = C::with_hash(old, hash);
-    C::raise(bytes, index, new);
-    [old, new]
 }
 
 /// Inserts some keys, in order.

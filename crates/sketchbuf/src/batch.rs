@@ -1,16 +1,16 @@
 //! Many keys in one call.
 
-use core::marker::PhantomData;
+mod slice;
+
 use core::ops::Range;
-use core::slice;
 
-use sketchbuf_kernels::hash::{HashKeys, KEYS_AHEAD, KeyLanes, Run, Texts};
-use sketchbuf_kernels::{CHUNK, Feed, HOSTED, Lanes, Scratch, Vector};
+use sketchbuf_kernels::{CHUNK, Feed, HOSTED, Scratch};
+pub use slice::prefetch_keys;
+pub(crate) use slice::prefetch_text;
 
-use crate::key::Form;
-use crate::{Backend, Direct, Error, HashFunction, Key, Mix64, Seed};
+use crate::{Backend, Direct, Error, HashFunction, Seed};
 
-/// The keys of a batch call: a reference to a slice, array or `Vec` of [`Key`]s, or
+/// The keys of a batch call: a reference to a slice, array or `Vec` of [`Key`](crate::Key)s, or
 /// [`Packed`](crate::Packed) strings, or [`Hashes`](crate::Hashes).
 ///
 /// A batch leaves the same bytes and gives the same answers as its keys one at a time, in order.
@@ -58,219 +58,14 @@ pub trait Batch<H: HashFunction, Via = Direct>: Copy + SealedBatch {
 pub trait SealedBatch {}
 
 impl<'a, T: ?Sized, K: 'a> SealedBatch for &'a T where
-    &'a T: IntoIterator<IntoIter = slice::Iter<'a, K>>
+    &'a T: IntoIterator<IntoIter = core::slice::Iter<'a, K>>
 {
 }
 impl<O> SealedBatch for crate::Packed<'_, O> {}
 impl<H> SealedBatch for crate::Hashes<'_, H> {}
 
-// `slice::Iter` identifies `Vec` and its like without naming them.
-impl<'a, T: ?Sized, K: Key<Via> + 'a, Via, H: HashFunction> Batch<H, Via> for &'a T
-where
-    &'a T: IntoIterator<IntoIter = slice::Iter<'a, K>>,
-{
-    type Outcome = ();
-
-    fn outcome(_: Result<(), Error>) {}
-
-    #[inline(always)]
-    fn key_count(self) -> usize {
-        self.into_iter().len()
-    }
-
-    #[inline(always)]
-    fn hash_at(self, index: usize, seed: Seed<H>) -> u64 {
-        self.into_iter().as_slice()[index].hash_with(seed).value
-    }
-
-    #[inline(always)]
-    fn feed<'b>(self, seed: Seed<H>) -> Option<Feed<'b>>
-    where
-        Self: 'b,
-    {
-        let integers = K::as_integers(self.into_iter().as_slice()).filter(|_| H::IS_MIX64)?;
-        Some(Feed::mixing(seed.secret, integers))
-    }
-
-    #[inline]
-    fn hash_from(self, start: usize, seed: Seed<H>, backend: Backend, hashes: &mut [u64]) {
-        let keys = &self.into_iter().as_slice()[start..];
-        backend.run(HashKeys {
-            keys: SliceKeys {
-                keys,
-                seed,
-                via: PhantomData,
-            },
-            hashes,
-        });
-    }
-}
-
-struct SliceKeys<'a, K, Via, H> {
-    keys: &'a [K],
-    seed: Seed<H>,
-    via: PhantomData<Via>,
-}
-
-impl<K: Key<Via>, Via, H: HashFunction> KeyLanes for SliceKeys<'_, K, Via, H> {
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.keys.len()
-    }
-
-    #[inline(always)]
-    fn prefetch<L: Lanes>(&self, lanes: L, start: usize) {
-        prefetch_keys(lanes, self.keys, start, K::pointee);
-    }
-
-    #[inline(always)]
-    fn try_fill<L: Lanes>(&self, lanes: L, hashes: &mut [u64]) -> bool {
-        let (keys, seed, via) = (self.keys, self.seed.with_hash(), PhantomData);
-        let (keys, secret) = (SliceKeys { keys, seed, via }, seed.secret);
-        match keys.keys.first().map(|key| key.form(seed)) {
-            _ if !H::IS_MIX64 || !HOSTED => return false,
-            // Wide types mostly hold one width, such as IPv4 in `IpAddr`.
-            Some(Form::Reduced(_))
-                if keys
-                    .keys
-                    .iter()
-                    .take(8)
-                    .all(|key| key.as_integer().is_some()) =>
-            {
-                Mix64::hash_reduced(lanes, secret, hashes, MostlyIntegers(keys));
-            }
-            Some(Form::Reduced(_)) => Mix64::hash_reduced(lanes, secret, hashes, keys),
-            Some(Form::String(_)) => Mix64::hash_strings(lanes, secret, hashes, keys),
-            _ => return false,
-        }
-        true
-    }
-
-    #[inline(always)]
-    fn hash<L: Lanes>(&self, lanes: L, start: usize) -> L::Words {
-        let keys = &self.keys[start..start + L::Words::LANES];
-        K::hash_lanes(
-            lanes,
-            self.seed,
-            L::group(
-                #[inline(always)]
-                |lane| &keys[lane],
-            ),
-        )
-    }
-}
-
-impl<K, Via, H: Copy> Clone for SliceKeys<'_, K, Via, H> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<K, Via, H: Copy> Copy for SliceKeys<'_, K, Via, H> {}
-
-impl<'a, K: Key<Via>, Via, T: TryFrom<Form<'a>> + Default> Run<T> for SliceKeys<'a, K, Via, Mix64> {
-    #[inline(always)]
-    fn get(self, index: usize) -> T {
-        self.keys[index]
-            .form(self.seed)
-            .try_into()
-            .unwrap_or_default()
-    }
-
-    #[inline(always)]
-    fn take(self, len: usize) -> Self {
-        let keys = &self.keys[..len];
-        Self { keys, ..self }
-    }
-
-    #[inline(always)]
-    fn skip(self, len: usize) -> Self {
-        let keys = &self.keys[len..];
-        Self { keys, ..self }
-    }
-
-    #[inline(always)]
-    fn prefetch<L: Lanes>(self, lanes: L) {
-        prefetch_keys(lanes, self.keys, 0, K::pointee);
-    }
-}
-
-#[derive(Clone, Copy)]
-struct MostlyIntegers<R>(R);
-
-impl<K: Key<Via>, Via> Run<u64> for MostlyIntegers<SliceKeys<'_, K, Via, Mix64>> {
-    #[inline(always)]
-    fn get(self, index: usize) -> u64 {
-        let Some(integer) = self.0.keys[index].as_integer() else {
-            core::hint::cold_path();
-            return self.0.get(index);
-        };
-        integer
-    }
-
-    #[inline(always)]
-    fn take(self, len: usize) -> Self {
-        Self(Run::<u64>::take(self.0, len))
-    }
-
-    #[inline(always)]
-    fn skip(self, len: usize) -> Self {
-        Self(Run::<u64>::skip(self.0, len))
-    }
-
-    #[inline(always)]
-    fn prefetch<L: Lanes>(self, lanes: L) {
-        Run::<u64>::prefetch(self.0, lanes);
-    }
-}
-
-impl<'a, K: Key<Via>, Via> Texts<'a> for SliceKeys<'a, K, Via, Mix64> {}
-
-/// [`KeyLanes::prefetch`] for a slice, given where each key points.
-#[inline(always)]
-pub fn prefetch_keys<L: Lanes, K>(
-    lanes: L,
-    keys: &[K],
-    start: usize,
-    pointee: impl Fn(&K) -> Option<*const u8>,
-) {
-    let width = L::Words::LANES;
-    // Twice as far, so that a pointer has arrived by the time it is followed.
-    let slots = keys
-        .as_ptr()
-        .wrapping_add(start + 2 * KEYS_AHEAD)
-        .cast::<u8>();
-    for line in 0..(width * size_of::<K>()).div_ceil(64).min(width) {
-        lanes.prefetch(slots.wrapping_add(64 * line));
-    }
-    let keys = keys.get(start..).unwrap_or_default();
-    let ends = (
-        keys.first().and_then(&pointee),
-        keys.get(width - 1).and_then(&pointee),
-    );
-    let (Some(first), Some(last)) = ends else {
-        return;
-    };
-    if last.addr().wrapping_sub(first.addr()) <= 256 {
-        prefetch_text(lanes, first);
-    } else if let Some(ahead) = keys.get(KEYS_AHEAD..KEYS_AHEAD + width) {
-        for key in ahead {
-            lanes.prefetch(pointee(key).unwrap_or(first));
-        }
-    }
-}
-
-/// Starts fetching a later vector's bytes, where short strings lie end to end. Long ones keep the
-/// hardware's prefetcher going.
-#[inline(always)]
-pub(crate) fn prefetch_text<L: Lanes>(lanes: L, here: *const u8) {
-    for line in 0..3 {
-        lanes.prefetch(here.wrapping_add(16 * KEYS_AHEAD + 64 * line));
-    }
-}
-
 /// Below this many keys, entering a kernel costs more than it saves.
-const FEWEST_FOR_KERNEL: usize = 24;
+pub(crate) const FEWEST_FOR_KERNEL: usize = 24;
 
 /// Some of a batch's keys, hashed.
 pub(crate) enum Piece<'a> {

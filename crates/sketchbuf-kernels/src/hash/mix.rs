@@ -14,15 +14,15 @@
 //! are secret, so no difference between two keys cancels for more than a chance share of seeds.
 
 mod across;
+mod by_length;
 mod many;
 mod one;
+mod small;
 
 pub use many::{Run, Texts};
 
 use super::HashFunction;
-use crate::frugal::afresh;
-use crate::narrow::{self, NARROW};
-use crate::{HOSTED, Lanes, OneString, Scalar, Strings, Vector, Words};
+use crate::{HOSTED, Lanes, Vector, Words};
 
 /// The multipliers and the shift are those of MurmurHash3's finaliser.
 const MULTIPLIERS: [u64; 2] = [0xff51_afd7_ed55_8ccd, 0xc4ce_b9fe_1a85_ec53];
@@ -85,7 +85,7 @@ impl Mix64 {
         if HOSTED {
             one::sum(secret, string)
         } else {
-            sum_of_folds(Scalar, secret, &[string])
+            small::sum(secret, string)
         }
     }
 
@@ -99,58 +99,6 @@ impl Mix64 {
 }
 
 #[inline(always)]
-fn sum_of_folds<L: Lanes>(lanes: L, secret: [u64; 2], strings: &L::Group<&[u8]>) -> L::Words {
-    if NARROW && let &[string] = strings.as_ref() {
-        return lanes.words(narrow_sum_of_folds(secret, string));
-    }
-    let mut strings = L::Strings::new(lanes, *strings);
-    let lens = strings.lens();
-    let step = [lanes.words(secret[0]), lanes.words(secret[1])];
-    // Firmware leaves the first block to the loop, which halves the code.
-    let (mut sum, mut masks, mut offset) = if HOSTED {
-        (lens.add(fold(strings.words(0), step)), step, 16)
-    } else {
-        (lens, [lanes.words(0); 2], 0)
-    };
-    while (!HOSTED && offset == 0) || strings.any_longer(offset) {
-        masks = [masks[0].add(step[0]), masks[1].add(step[1])];
-        let next = sum.add(fold(strings.words(offset), masks));
-        sum = if L::Words::LANES == 1 {
-            next
-        } else {
-            lanes.words(offset as u64).if_less(lens, next, sum)
-        };
-        offset += 16;
-    }
-    sum
-}
-
-/// For Cortex-M0, where the loop above has no room on the stack for the quickest multiply. A string
-/// of one whole block needs no loop, and so gets it.
-#[inline(always)]
-fn narrow_sum_of_folds(secret: [u64; 2], string: &[u8]) -> u64 {
-    #[inline(always)]
-    fn words(string: &[u8]) -> [u64; 2] {
-        Strings::<Scalar>::words(&mut OneString(string), 0)
-    }
-    let (mut sum, mut masks) = (string.len() as u64, secret);
-    if string.len() == 16 {
-        return sum.add(fold(words(string), masks));
-    }
-    let mut rest = string;
-    loop {
-        let [first, second] = words(afresh(&rest));
-        let (low, high) = narrow::mul_wide(first ^ masks[0], second ^ masks[1]);
-        sum = sum.add(low ^ high);
-        match afresh(&rest).get(16..) {
-            Some(more @ [_, ..]) => rest = more,
-            _ => return sum,
-        }
-        masks = [masks[0].add(secret[0]), masks[1].add(secret[1])];
-    }
-}
-
-#[inline(always)]
 fn spread<W: Words>(words: W) -> W {
     words.xor(words.shr(SHIFT))
 }
@@ -159,21 +107,4 @@ fn spread<W: Words>(words: W) -> W {
 fn fold<W: Words>(words: [W; 2], masks: [W; 2]) -> W {
     let (low, high) = words[0].xor(masks[0]).mul_wide(words[1].xor(masks[1]));
     low.xor(high)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_sum_for_cortex_m0_is_the_same() {
-        let secret = [mix(1), mix(2)];
-        let message: [u8; 70] = core::array::from_fn(|at| mix(at as u64 + 3) as u8);
-        for string in (0..=message.len()).map(|len| &message[..len]) {
-            assert_eq!(
-                narrow_sum_of_folds(secret, string),
-                sum_of_folds(Scalar, secret, &[string])
-            );
-        }
-    }
 }

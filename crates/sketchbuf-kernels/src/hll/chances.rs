@@ -14,6 +14,11 @@ impl<R: Registers, H: HashFunction> Chances for Ranks<R, H> {
     }
 
     #[inline(always)]
+    fn surely_ignores(register: u32, hash: u64) -> bool {
+        hash > H::last_hash_above(register as u8)
+    }
+
+    #[inline(always)]
     fn with_hash(register: u32, hash: u64) -> u32 {
         register.max(crate::hash::rank::<H>(hash).into())
     }

@@ -14,6 +14,7 @@ use sketchbuf_kernels::hash::HashKeys;
 use sketchbuf_kernels::top_k::{ENTRIES_PER_GROUP, Entry, MAX_GROUPS, Table, View, short_hash};
 use sketchbuf_kernels::{CHUNK, HOSTED};
 
+use crate::batch::FEWEST_FOR_KERNEL;
 use crate::{Bounds, Error, HashFunction, Inline, Key, Mix64, Seed, Sketch};
 
 /// Lists the heaviest keys of type `T`, each with a lower and an upper count (Misra-Gries).
@@ -158,6 +159,7 @@ impl<T: StoredKey, S: AsMut<[u8]> + ?Sized, H: HashFunction> TopK<T, S, H> {
     }
 
     /// Inserts a batch. If any [`Bounded`] key is too long, it inserts none.
+    #[inline]
     pub fn insert_all(&mut self, keys: impl BatchOf<T>) -> T::Outcome {
         T::outcome(self.add_batch(keys, |_| 1))
     }
@@ -176,13 +178,20 @@ impl<T: StoredKey, S: AsMut<[u8]> + ?Sized, H: HashFunction> TopK<T, S, H> {
     ) -> Result<(), Error> {
         let count = keys.count();
         (0..count).try_for_each(|index| T::check(keys.key_at(index), index))?;
-        if !HOSTED {
+        if !HOSTED || count < FEWEST_FOR_KERNEL {
             for index in 0..count {
                 self.add_fitting(keys.key_at(index), weight(index));
             }
             return Ok(());
         }
-        let mut hashes = [0; CHUNK];
+        self.add_chunks(keys, weight);
+        Ok(())
+    }
+
+    /// Out of line, so that a short batch doesn't pay for its stack.
+    #[inline(never)]
+    fn add_chunks(&mut self, keys: impl BatchOf<T>, weight: impl Fn(usize) -> u64) {
+        let (count, mut hashes) = (keys.count(), [0; CHUNK]);
         for start in (0..count).step_by(CHUNK) {
             let hashes = &mut hashes[..(count - start).min(CHUNK)];
             let rest = batch::Rest {
@@ -205,7 +214,6 @@ impl<T: StoredKey, S: AsMut<[u8]> + ?Sized, H: HashFunction> TopK<T, S, H> {
                 },
             );
         }
-        Ok(())
     }
 }
 

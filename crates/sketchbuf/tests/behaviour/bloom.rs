@@ -169,6 +169,16 @@ fn split_block_matches_the_model() {
     }
 }
 
+/// Batch queries drop strangers in rounds when the filter is sparse or has many probes.
+#[test]
+fn filters_of_every_fill_match_the_model() {
+    for probes in [1, 4, 5, 10, 11, 33, 64] {
+        for bytes_a_probe in [100, 1000, 10_000] {
+            check::once(classic(bytes_a_probe * usize::from(probes), probes));
+        }
+    }
+}
+
 #[test]
 fn filters_beyond_the_cache_match_the_model() {
     check::once(classic(UNCACHED_BYTES + 1, 7));

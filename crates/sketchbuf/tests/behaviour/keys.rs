@@ -153,12 +153,59 @@ fn strings_match_the_model() {
     check::<Mix64, _, _>(&arrays, |key| model::Key::bytes(key));
 }
 
+/// A batch is hashed in a way that suits its first lengths, and the rest need not be like them.
+#[test]
+fn runs_of_like_lengths_match_the_model() {
+    let mut rng = rng(2);
+    let ranges = [
+        1..=3,
+        4..=7,
+        1..=16,
+        8..=16,
+        17..=32,
+        33..=48,
+        49..=64,
+        60..=200,
+        250..=700,
+    ];
+    for (lens, odd_one_every) in ranges
+        .into_iter()
+        .flat_map(|lens| [(lens.clone(), 37), (lens, 999)])
+    {
+        let string = |at: usize| {
+            let is_odd = at.is_multiple_of(odd_one_every);
+            let len = if is_odd {
+                [0, 16, 17, 256, 257, 1100][at % 6]
+            } else {
+                rng.random_range(lens.clone())
+            };
+            Vec::<u8>::from_iter((0..len).map(|_| rng.random()))
+        };
+        let strings = Vec::from_iter((1..=300).map(string));
+        check::<Mix64, _, _>(&strings, |key| model::Key::bytes(key));
+        check_packed::<Mix64, i32>(&strings);
+        let pairs = Vec::from_iter(strings.into_iter().take(80).zip(0u64..));
+        check::<Mix64, _, _>(&pairs, |(text, word)| {
+            model::Key::bytes(text).and(Word(*word))
+        });
+    }
+}
+
 #[test]
 fn tuples_match_the_model() {
     let pairs = Vec::from_iter(words().into_iter().zip(-100i32..));
     let plain = |&(a, b): &(u64, i32)| Word(a).and(model::Key::signed(b.into()));
     check::<Mix64, _, _>(&pairs, plain);
     check::<SipHash13, _, _>(&pairs, plain);
+
+    let fixed = Vec::from_iter(
+        wide_words()
+            .into_iter()
+            .map(|wide| (wide, [wide as u8; 21], 7u8)),
+    );
+    check::<Mix64, _, _>(&fixed, |(wide, bytes, _)| {
+        (model::Key::unsigned(*wide).and(model::Key::bytes(bytes))).and(Word(7))
+    });
 
     let parts = texts().into_iter().zip(wide_words()).zip(pairs);
     let mixed = Vec::from_iter(parts.map(|((text, wide), pair)| (text, wide, pair.1 as u8, pair)));

@@ -117,6 +117,23 @@ pub fn check_long_streams<M: Counting>() {
         rig.insert_all(&keys[..300]);
         rig.check_summary();
     }
+    check_repeats::<M>();
+}
+
+/// Mostly repeats, on which batches switch to a branch, with bursts of new keys that switch them back.
+fn check_repeats<M: Counting>() {
+    let key = |at: u64| {
+        if at.is_multiple_of(101) || at % 16_000 > 15_500 {
+            at
+        } else {
+            at % 50
+        }
+    };
+    let keys = Vec::from_iter((0..40_000).map(key));
+    for mut rig in Rig::<_>::on_each_backend(precision::<M>(10)) {
+        keys.chunks(1999).for_each(|keys| rig.insert_all(keys));
+        rig.check_summary();
+    }
 }
 
 /// Gives every register each level in turn, one register last, until the sketch is saturated. A
