@@ -4,6 +4,8 @@
 //! Loads and stores panic on a slice shorter than the vector. Kernels pass exact chunks, so the
 //! checks compile away.
 
+use crate::split_block::picks;
+
 use crate::Strings;
 use crate::strings::first_bytes;
 
@@ -94,17 +96,17 @@ pub trait Lanes: Copy {
         self.bytes(0).load(from)
     }
 
-    /// Sets the bit in each word of `block` that the top five bits of its lane pick, and tells whether
-    /// any was clear.
+    /// Sets the bit in each word of `block` that the hash picks, and tells whether any was clear.
     #[inline(always)]
-    fn set_bits(self, block: &mut [u8; 32], picks: Self::Block) -> bool {
-        set_whole_block(self, block, picks)
+    fn set_bits(self, block: &mut [u8; 32], hash: u64) -> bool {
+        set_whole_block(self, block, picks(self, hash))
     }
 
     /// Whether all those bits are set.
     #[inline(always)]
-    fn has_bits(self, block: &[u8; 32], picks: Self::Block) -> bool {
-        self.block(words_of(block)).covers(picks.bit_from_top())
+    fn has_bits(self, block: &[u8; 32], hash: u64) -> bool {
+        self.block(words_of(block))
+            .covers(picks(self, hash).bit_from_top())
     }
 
     /// Hints that the memory at `address` will be needed soon. It need not be valid.

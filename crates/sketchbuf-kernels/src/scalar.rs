@@ -8,6 +8,7 @@ pub(crate) mod soft_float;
 use narrow::NARROW;
 
 use crate::lanes::{mul_wide_by_halves, set_whole_block, words_of};
+use crate::split_block::picks;
 use crate::strings::first_bytes;
 use crate::{Block, Bytes, HOSTED, Kernel, Lanes, OneString, Runner, Vector, Words};
 
@@ -51,19 +52,19 @@ impl Lanes for Scalar {
         [value]
     }
     #[inline(always)]
-    fn set_bits(self, block: &mut [u8; 32], picks: [u32; 8]) -> bool {
+    fn set_bits(self, block: &mut [u8; 32], hash: u64) -> bool {
         if HOSTED {
-            set_whole_block(self, block, picks)
+            set_whole_block(self, block, picks(self, hash))
         } else {
-            by_word::set_bits(block, picks)
+            by_word::set_bits(block, hash as u32)
         }
     }
     #[inline(always)]
-    fn has_bits(self, block: &[u8; 32], picks: [u32; 8]) -> bool {
+    fn has_bits(self, block: &[u8; 32], hash: u64) -> bool {
         if HOSTED {
-            words_of(block).covers(picks.bit_from_top())
+            words_of(block).covers(picks(self, hash).bit_from_top())
         } else {
-            by_word::has_bits(block, picks)
+            by_word::has_bits(block, hash as u32)
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{Block, Feed, Kernel, Lanes, Words};
 pub const BLOCK_BYTES: usize = 32;
 
 /// From the Parquet format's specification.
-const SALTS: [u32; 8] = [
+pub(crate) const SALTS: [u32; 8] = [
     0x47b6_137b,
     0x4497_4d91,
     0x8824_ad5b,
@@ -45,7 +45,7 @@ impl Kernel for InsertOne<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> bool {
-        lanes.set_bits(self.0, picks(lanes, self.1))
+        lanes.set_bits(self.0, self.1)
     }
 }
 
@@ -57,7 +57,7 @@ impl Kernel for ContainsOne<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> bool {
-        lanes.has_bits(self.0, picks(lanes, self.1))
+        lanes.has_bits(self.0, self.1)
     }
 }
 

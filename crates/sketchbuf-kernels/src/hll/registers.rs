@@ -155,6 +155,14 @@ impl Registers for SixBit {
             return;
         };
         let both = u32::from(u16::from_le_bytes(*pair));
+        if !HOSTED {
+            // Firmware's CPUs lose nothing by a branch, and most hashes raise no register.
+            let (old, rank) = (both.wrapping_shr(shift) & 63, u32::from(rank));
+            if rank > old {
+                *pair = ((both ^ (old ^ rank).wrapping_shl(shift)) as u16).to_le_bytes();
+            }
+            return;
+        }
         let raised = both & !63u32.wrapping_shl(shift) | u32::from(rank).wrapping_shl(shift);
         *pair = (both.max(raised) as u16).to_le_bytes();
     }

@@ -1,8 +1,12 @@
 //! A block's bits, set and tested a word at a time. Without vector registers, all eight words at
 //! once would spill to the stack.
 
+use super::frugal::{afresh, keep_shape};
+use super::narrow::NARROW;
+use crate::split_block::SALTS;
+
 /// These CPUs read a word of unknown alignment byte by byte, so it pays to look at the address.
-const STRICT: bool = super::NARROW || cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
+const STRICT: bool = NARROW || cfg!(any(target_arch = "riscv32", target_arch = "riscv64"));
 
 /// A little-endian word in memory.
 trait Stored: Copy {
@@ -32,48 +36,82 @@ impl Stored for [u8; 4] {
     }
 }
 
-/// Most strangers fail on the first two words, and a branch for each word would slow the rest.
+/// One load, where all but Cortex-M0 would build each constant in two instructions.
 #[inline(always)]
-fn has(words: &[impl Stored], picks: [u32; 8]) -> bool {
-    let bit = |at: usize| words[at].get() >> (picks[at] >> 27);
-    bit(0) & bit(1) & 1 == 1
-        && bit(2) & bit(3) & 1 == 1
-        && bit(4) & bit(5) & bit(6) & bit(7) & 1 == 1
+fn salt(at: usize) -> u32 {
+    if NARROW {
+        SALTS[at]
+    } else {
+        afresh(&SALTS[at])
+    }
 }
 
-/// Asking first is cheaper than gathering the answer from eight words.
+/// The number of a hash's bit in the word with this salt.
 #[inline(always)]
-fn set<W: Stored>(words: &mut [W], picks: [u32; 8]) -> bool {
-    if has(words, picks) {
-        return false;
+fn pick(hash: u32, salt: u32) -> u32 {
+    hash.wrapping_mul(salt) >> 27
+}
+
+/// A stranger fails at each word about half of the time, so few come to the last four, and those
+/// share their branches where two words load as one.
+#[inline(always)]
+fn has(words: &[impl Stored], hash: u32) -> bool {
+    let mut found = 1;
+    keep_shape();
+    for (at, word) in words.iter().enumerate() {
+        found &= word.get() >> pick(hash, salt(at));
+        if at < 4 || at == 5 || (NARROW && at < 7) {
+            if found == 0 {
+                return false;
+            }
+            found = 1;
+            keep_shape();
+        }
     }
-    for (word, pick) in words.iter_mut().zip(picks) {
-        *word = W::new(word.get() | 1 << (pick >> 27));
+    found == 1
+}
+
+/// Tests words until one lacks its bit, and from there on only sets. That is cheaper than gathering
+/// the answer from all eight.
+#[inline(always)]
+fn set<W: Stored>(words: &mut [W], hash: u32) -> bool {
+    let mut is_new = false;
+    for at in 0..8 {
+        if is_new {
+            words[at] = W::new(words[at].get() | 1 << pick(hash, salt(at)));
+            continue;
+        }
+        keep_shape();
+        // A constant that both arms share would be loaded early, and crowd the registers.
+        let (word, bit) = (words[at].get(), 1 << pick(hash, afresh(&SALTS[at])));
+        if word & bit == 0 {
+            (words[at], is_new) = (W::new(word | bit), true);
+        }
     }
-    true
+    is_new
 }
 
 #[inline(always)]
-pub fn set_bits(block: &mut [u8; 32], picks: [u32; 8]) -> bool {
+pub fn set_bits(block: &mut [u8; 32], hash: u32) -> bool {
     let words = block.as_mut_ptr().cast::<[u32; 8]>();
     if STRICT && words.is_aligned() {
         // SAFETY: the pointer is aligned and comes from a unique borrow of as many bytes, and both
         // types take any bits.
-        set(unsafe { &mut *words }, picks)
+        set(unsafe { &mut *words }, hash)
     } else {
-        set(block.as_chunks_mut().0, picks)
+        set(block.as_chunks_mut().0, hash)
     }
 }
 
 #[inline(always)]
-pub fn has_bits(block: &[u8; 32], picks: [u32; 8]) -> bool {
+pub fn has_bits(block: &[u8; 32], hash: u32) -> bool {
     let words = block.as_ptr().cast::<[u32; 8]>();
     if STRICT && words.is_aligned() {
         // SAFETY: the pointer is aligned and comes from a borrow of as many bytes, and any bits
         // are a `u32`.
-        has(unsafe { &*words }, picks)
+        has(unsafe { &*words }, hash)
     } else {
-        has(block.as_chunks::<4>().0, picks)
+        has(block.as_chunks::<4>().0, hash)
     }
 }
 
@@ -90,13 +128,14 @@ mod tests {
         let (mut whole, mut as_bytes, mut as_words) = ([0; 32], [0; 32], [0u32; 8]);
         // Each key comes twice, and the last ones find most of their bits set.
         for key in 0..200 {
-            let picks = picks(Scalar, mix(key / 2));
-            let found = has_bits(&as_bytes, picks);
+            let hash = mix(key / 2) as u32;
+            let picks = picks(Scalar, hash.into());
+            let found = has_bits(&as_bytes, hash);
             let is_new = set_whole_block(Scalar, &mut whole, picks);
             let answers = [
                 !found,
-                set_bits(&mut as_bytes, picks),
-                set(&mut as_words, picks),
+                set_bits(&mut as_bytes, hash),
+                set(&mut as_words, hash),
             ];
             assert_eq!(answers, [is_new; 3]);
             assert_eq!(

@@ -146,7 +146,10 @@ impl Insert for SplitBlock {
     fn insert<H: HashFunction>(&mut self, bits: &mut [u8], backend: Backend, hash: u64) -> bool {
         let blocks = bits.as_chunks_mut().0;
         let block = blocks.get_mut(block_of(hash, blocks.len()) as usize);
-        block.is_some_and(|block| backend.run_on_block(split_block::InsertOne(block, hash)))
+        block.is_some_and(
+            #[inline(always)]
+            |block| backend.run_on_block(split_block::InsertOne(block, hash)),
+        )
     }
 
     #[inline]
@@ -166,7 +169,10 @@ impl Query for SplitBlock {
     fn query(&self, bits: &[u8], backend: Backend, hash: u64) -> bool {
         let blocks = bits.as_chunks().0;
         let block = blocks.get(block_of(hash, blocks.len()) as usize);
-        block.is_some_and(|block| backend.run_on_block(split_block::ContainsOne(block, hash)))
+        block.is_some_and(
+            #[inline(always)]
+            |block| backend.run_on_block(split_block::ContainsOne(block, hash)),
+        )
     }
 
     #[inline]
