@@ -39,10 +39,7 @@ struct Depth {
 
 /// The single-key calls that miss the limit, with what they take: a sketch, and the end of the
 /// calls' names. docs/firmware.md gives the causes.
-const DEEPER: [(&str, &str, u32); 2] = [
-    ("CountMin", "frequency_bounds u32", 204),
-    ("large ScalableBloom", "bytes", 132),
-];
+const DEEPER: [(&str, &str, u32); 1] = [("large ScalableBloom", "bytes", 132)];
 
 impl Depth {
     /// The bytes that docs/firmware.md promises.
