@@ -190,7 +190,7 @@ fn test_all<L: Lanes>(lanes: L, bits: &[u8], probes: u8, feed: Feed, found: &mut
             |clear, Place { index, detail }| {
                 // SAFETY: `Bits` gives a byte of `bits`.
                 let byte = unsafe { *bits.get_unchecked(index as usize) };
-                clear | detail as u32 & !u32::from(byte)
+                clear | detail & !u64::from(byte)
             },
             |clear| clear as u8 == 0,
         );

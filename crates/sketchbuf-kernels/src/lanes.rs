@@ -222,7 +222,7 @@ pub trait Words: Vector {
         self.shr(32).mul_halves(range).add(below).shr(32)
     }
 
-    /// The same lanes, all known to be below 2^32. Lanes kept as halves then skip the high ones.
+    /// Lanes with the same low halves. Lanes that are kept as halves drop the high ones.
     #[inline(always)]
     fn narrow(self) -> Self {
         self

@@ -138,8 +138,15 @@ where
             |lane| start(first + lane),
         );
         for slot in row {
-            for (lane, tally) in tallies.as_mut().iter_mut().enumerate() {
-                *tally = visit(*tally, slot.get(lane, is_large));
+            // In twos, which some CPUs load at once.
+            for (pair, tallies) in tallies.as_mut().as_chunks_mut().0.iter_mut().enumerate() {
+                let [one, other] = tallies;
+                let places = (
+                    slot.get(2 * pair, is_large),
+                    slot.get(2 * pair + 1, is_large),
+                );
+                *one = visit(*one, places.0);
+                *other = visit(*other, places.1);
             }
         }
         for (answer, &tally) in answers.iter_mut().zip(tallies.as_ref()) {
@@ -313,7 +320,9 @@ fn fill<L: Lanes, Y: Layout, const LARGE: bool>(
     row: &mut [MaybeUninit<Slot<L::Words>>],
 ) -> &[Slot<L::Words>] {
     for (probe, slot) in row.iter_mut().enumerate() {
-        let slot = slot.write(Slot(layout.place(probe, &mut state)));
+        let Place { index, detail } = layout.place(probe, &mut state);
+        let (index, detail) = (if LARGE { index } else { index.narrow() }, detail.narrow());
+        let slot = slot.write(Slot(Place { index, detail }));
         if LARGE {
             // Or the compiler takes each lane out of the register, which costs more than a load.
             let slot = black_box(&*slot);
