@@ -110,7 +110,7 @@ pub trait Key<Via = Direct> {
 pub enum Form<'a> {
     /// A number of one word.
     Word,
-    /// A fixed number of words, reduced to the one that is mixed.
+    /// Several words, reduced to the one that is mixed.
     Reduced(u64),
     /// Any number of bytes.
     String(&'a [u8]),
@@ -203,7 +203,7 @@ impl<P: Deref<Target: Key<Via>> + ?Sized, Via> Key<Pointer<Via>> for P {
 
 // A blanket impl would overlap the one for numbers.
 macro_rules! string_keys {
-    ($([$($generics:tt)*] $string:ty, is fixed: $fixed:expr);*) => {$(
+    ($([$($generics:tt)*] $string:ty),*) => {$(
         impl<$($generics)*> Key for $string {
             #[inline(always)]
             fn hash_with<H: HashFunction>(&self, seed: Seed<H>) -> Hashed<H> {
@@ -211,12 +211,8 @@ macro_rules! string_keys {
             }
 
             #[inline(always)]
-            fn form(&self, seed: Seed) -> Form<'_> {
-                if $fixed {
-                    Form::Reduced(Mix64::reduce_string(seed.secret, self.as_ref()))
-                } else {
-                    Form::String(self.as_ref())
-                }
+            fn form(&self, _: Seed) -> Form<'_> {
+                Form::String(self.as_ref())
             }
 
             #[inline(always)]
@@ -230,7 +226,7 @@ macro_rules! string_keys {
         }
     )*};
 }
-string_keys!([] str, is fixed: false; [] [u8], is fixed: false; [const N: usize] [u8; N], is fixed: N <= 64);
+string_keys!([] str, [] [u8], [const N: usize] [u8; N]);
 
 /// A tuple is hashed pair by pair from the left: `(a, b, c)` is `((a, b), c)`.
 macro_rules! tuple_keys {

@@ -1,5 +1,7 @@
 //! The folds of a chunk of strings of mixed lengths, in ordinary registers.
 
+use core::hint::select_unpredictable;
+
 use super::Run;
 use super::one::{LONG, block_fold, last_fold, later_folds, masks_of, only_fold, word_fold};
 use crate::{CHUNK, Lanes, Vector};
@@ -26,8 +28,8 @@ impl List<'_> {
     }
 }
 
-/// Branches on mixed lengths would be mispredicted. So this sorts the strings into three lists, and
-/// then goes through the longest ones again for each further block.
+/// Branches on mixed lengths would be mispredicted. So each step here does one thing to a list of
+/// strings, and lists those that need more.
 #[inline(always)]
 pub(super) fn sums<'a, L: Lanes>(
     lanes: L,
@@ -35,38 +37,57 @@ pub(super) fn sums<'a, L: Lanes>(
     sums: &mut [u64],
     all: impl Run<&'a [u8]>,
 ) {
-    let ([short, single, longer], strings) = (&mut [[0; CHUNK]; 3], all.take(sums.len()));
-    let (mut short, mut single, mut longer) = (List(short, 0), List(single, 0), List(longer, 0));
+    let ([short, longer], strings) = (&mut [[0; CHUNK]; 2], all.take(sums.len()));
+    let (mut short, mut longer) = (List(short, 0), List(longer, 0));
     for start in (0..sums.len()).step_by(L::Words::LANES) {
         all.skip(start).prefetch(lanes);
     }
+    let mut all_lens = 0;
     for index in 0..sums.len() {
         let len = strings.get(index).len();
-        short.push_if(len < 8, index);
-        single.push_if((8..=16).contains(&len), index);
+        short.0[(index - longer.1) % CHUNK] = index as u8;
         longer.push_if(len > 16, index);
+        all_lens |= len;
     }
-    for &index in short.0.iter().take(short.1) {
-        let string = strings.get(index.into());
-        sums[usize::from(index)] = word_fold(secret, string).add(string.len() as u64);
-    }
-    for &index in single.0.iter().take(single.1) {
-        let string = strings.get(index.into());
-        sums[usize::from(index)] = only_fold(secret, string).add(string.len() as u64);
+    short.1 = sums.len() - longer.1;
+    short.retain(
+        #[inline(always)]
+        |index| {
+            let string = strings.get(index);
+            let has_word = select_unpredictable(string.len() < 8, &[0; 8][..], string);
+            sums[index] = only_fold(secret, has_word).add(string.len() as u64);
+            string.len() < 8
+        },
+    );
+    short.retain(
+        #[inline(always)]
+        |index| {
+            let string = strings.get(index);
+            sums[index] = word_fold(secret, string).add(string.len() as u64);
+            false
+        },
+    );
+    if all_lens >= LONG {
+        longer.retain(
+            #[inline(always)]
+            |index| {
+                let string = strings.get(index);
+                if string.len() >= LONG {
+                    sums[index] = later_folds(lanes, secret, string, 0).add(string.len() as u64);
+                }
+                string.len() < LONG
+            },
+        );
     }
     longer.retain(
         #[inline(always)]
         |index| {
-            let (string, sum) = (strings.get(index), &mut sums[index]);
-            let len = string.len();
-            let Some(first) = string.first_chunk().filter(|_| (17..=LONG).contains(&len)) else {
-                *sum = later_folds(lanes, secret, string, 0).add(len as u64);
-                return false;
-            };
-            *sum = block_fold(first, secret)
-                .add(last_fold(secret, string))
-                .add(len as u64);
-            len > 32
+            let string = strings.get(index);
+            if let Some(first) = string.first_chunk() {
+                let folds = block_fold(first, secret).add(last_fold(secret, string));
+                sums[index] = folds.add(string.len() as u64);
+            }
+            string.len() > 32
         },
     );
     let mut number = 2;

@@ -34,26 +34,29 @@ pub(super) fn word_fold(secret: [u64; 2], string: &[u8]) -> u64 {
 /// The fold of a string of 8 to 16 bytes.
 #[inline(always)]
 pub(super) fn only_fold(secret: [u64; 2], string: &[u8]) -> u64 {
-    let (Some(&low), Some(&end)) = (string.first_chunk(), string.last_chunk()) else {
+    if string.len() < 8 {
         return 0;
-    };
+    }
+    let (low, end) = (
+        first_bytes::<8>(string),
+        first_bytes::<8>(&string[string.len() - 8..]),
+    );
     // Shift out what the first word has, in two steps, since that may be all 64 bits.
     let half = (string.len() as u32).wrapping_mul(60);
-    let high = u64::from_le_bytes(end)
-        .wrapping_shr(half)
-        .wrapping_shr(half);
-    fold([u64::from_le_bytes(low), high], secret)
+    let high = end.wrapping_shr(half).wrapping_shr(half);
+    fold([low, high], secret)
 }
 
 /// The fold of the last block of a longer string, without a branch.
 #[inline(always)]
 pub(super) fn last_fold(secret: [u64; 2], string: &[u8]) -> u64 {
-    let Some(&end) = string.last_chunk().filter(|_| string.len() > 16) else {
+    if string.len() <= 16 {
         return 0;
-    };
+    }
+    let end = first_bytes::<8>(&string[string.len() - 8..]);
     let last = string.len() - 1;
     // Shift out what the word before has.
-    let end = u64::from_le_bytes(end).wrapping_shr((string.len() as u32).wrapping_mul(56));
+    let end = end.wrapping_shr((string.len() as u32).wrapping_mul(56));
     // SAFETY: the last byte is in the third word or a later one, so the word before it is whole.
     let before = unsafe { first_bytes::<8>(string.get_unchecked((last & !7) - 8..last & !7)) };
     let has_both = last & 8 != 0;
