@@ -69,9 +69,11 @@ impl<'a, O: Copy + TryInto<usize>> Run<&'a [u8]> for Strings<'a, O> {
     }
 
     #[inline(always)]
-    fn prefetch<L: Lanes>(self, lanes: L) {
-        lanes.prefetch(self.0.offsets.as_ptr().wrapping_add(2 * KEYS_AHEAD).cast());
-        prefetch_text(lanes, self.0.bytes.as_ptr().wrapping_add(self.offset(0)));
+    fn prefetch<L: Lanes>(self, lanes: L, index: usize) {
+        let Packed { bytes, offsets } = self.0;
+        if let Some(&offset) = offsets.get(index + KEYS_AHEAD) {
+            lanes.prefetch(bytes.as_ptr().wrapping_add(offset.try_into().unwrap_or(0)));
+        }
     }
 }
 
@@ -84,6 +86,12 @@ impl<O: Copy + TryInto<usize>> Strings<'_, O> {
 
 impl<'a, O: Copy + TryInto<usize>> Texts<'a> for Strings<'a, O> {
     const ARE_PACKED: bool = true;
+
+    #[inline(always)]
+    fn prefetch_short<L: Lanes>(self, lanes: L) {
+        lanes.prefetch(self.0.offsets.as_ptr().wrapping_add(2 * KEYS_AHEAD).cast());
+        prefetch_text(lanes, self.0.bytes.as_ptr().wrapping_add(self.offset(0)));
+    }
 
     #[inline(always)]
     fn lens<L: Lanes>(self, lanes: L) -> L::Words {
@@ -119,7 +127,9 @@ impl<O: Copy + TryInto<usize>, H: HashFunction> KeyLanes for PackedKeys<'_, O, H
 
     #[inline(always)]
     fn prefetch<L: Lanes>(&self, lanes: L, start: usize) {
-        Strings(self.0).skip(start).prefetch(lanes);
+        for lane in 0..L::Words::LANES {
+            Strings(self.0).prefetch(lanes, start + lane);
+        }
     }
 
     #[inline(always)]

@@ -136,8 +136,11 @@ impl<'a, K: Key<Via>, Via, T: TryFrom<Form<'a>> + Default> Run<T> for SliceKeys<
     }
 
     #[inline(always)]
-    fn prefetch<L: Lanes>(self, lanes: L) {
-        prefetch_keys(lanes, self.keys, 0, K::pointee);
+    fn prefetch<L: Lanes>(self, lanes: L, index: usize) {
+        lanes.prefetch(self.keys.as_ptr().wrapping_add(index + SLOTS_AHEAD).cast());
+        if let Some(address) = self.keys.get(index + KEYS_AHEAD).and_then(K::pointee) {
+            lanes.prefetch(address);
+        }
     }
 }
 
@@ -165,12 +168,27 @@ impl<K: Key<Via>, Via> Run<u64> for MostlyIntegers<SliceKeys<'_, K, Via, Mix64>>
     }
 
     #[inline(always)]
-    fn prefetch<L: Lanes>(self, lanes: L) {
-        Run::<u64>::prefetch(self.0, lanes);
+    fn prefetch<L: Lanes>(self, lanes: L, index: usize) {
+        Run::<u64>::prefetch(self.0, lanes, index);
     }
 }
 
-impl<'a, K: Key<Via>, Via> Texts<'a> for SliceKeys<'a, K, Via, Mix64> {}
+impl<'a, K: Key<Via>, Via> Texts<'a> for SliceKeys<'a, K, Via, Mix64> {
+    #[inline(always)]
+    fn prefetch_short<L: Lanes>(self, lanes: L) {
+        let width = L::Words::LANES;
+        let (first, last): (&[u8], &[u8]) = (self.get(0), self.get(width - 1));
+        if last.as_ptr().addr().wrapping_sub(first.as_ptr().addr()) > 32 * width {
+            return prefetch_keys(lanes, self.keys, 0, K::pointee);
+        }
+        // They most likely lie end to end, and so will the next batch.
+        prefetch_keys(lanes, self.keys, 0, |_| None);
+        prefetch_text(lanes, first.as_ptr());
+    }
+}
+
+/// Twice as far, so that a pointer has arrived by the time it is followed.
+const SLOTS_AHEAD: usize = 2 * KEYS_AHEAD;
 
 /// [`KeyLanes::prefetch`] for a slice, given where each key points.
 #[inline(always)]
@@ -181,33 +199,21 @@ pub fn prefetch_keys<L: Lanes, K>(
     pointee: impl Fn(&K) -> Option<*const u8>,
 ) {
     let width = L::Words::LANES;
-    // Twice as far, so that a pointer has arrived by the time it is followed.
-    let slots = keys
-        .as_ptr()
-        .wrapping_add(start + 2 * KEYS_AHEAD)
-        .cast::<u8>();
+    let slots = keys.as_ptr().wrapping_add(start + SLOTS_AHEAD).cast::<u8>();
     for line in 0..(width * size_of::<K>()).div_ceil(64).min(width) {
         lanes.prefetch(slots.wrapping_add(64 * line));
     }
-    let keys = keys.get(start..).unwrap_or_default();
-    let ends = (
-        keys.first().and_then(&pointee),
-        keys.get(width - 1).and_then(&pointee),
-    );
-    let (Some(first), Some(last)) = ends else {
-        return;
-    };
-    if last.addr().wrapping_sub(first.addr()) <= 256 {
-        prefetch_text(lanes, first);
-    } else if let Some(ahead) = keys.get(KEYS_AHEAD..KEYS_AHEAD + width) {
-        for key in ahead {
-            lanes.prefetch(pointee(key).unwrap_or(first));
+    let ahead = keys
+        .get(start..)
+        .and_then(|keys| keys.get(KEYS_AHEAD..KEYS_AHEAD + width));
+    for key in ahead.unwrap_or_default() {
+        if let Some(address) = pointee(key) {
+            lanes.prefetch(address);
         }
     }
 }
 
-/// Starts fetching a later vector's bytes, where short strings lie end to end. Long ones keep the
-/// hardware's prefetcher going.
+/// Starts fetching a later vector's bytes, where short strings lie end to end.
 #[inline(always)]
 pub(crate) fn prefetch_text<L: Lanes>(lanes: L, here: *const u8) {
     for line in 0..3 {

@@ -39,9 +39,6 @@ pub(super) fn sums<'a, L: Lanes>(
 ) {
     let ([short, longer], strings) = (&mut [[0; CHUNK]; 2], all.take(sums.len()));
     let (mut short, mut longer) = (List(short, 0), List(longer, 0));
-    for start in (0..sums.len()).step_by(L::Words::LANES) {
-        all.skip(start).prefetch(lanes);
-    }
     let mut all_lens = 0;
     for index in 0..sums.len() {
         let len = strings.get(index).len();
@@ -54,6 +51,7 @@ pub(super) fn sums<'a, L: Lanes>(
         #[inline(always)]
         |index| {
             let string = strings.get(index);
+            all.prefetch(lanes, index);
             let has_word = select_unpredictable(string.len() < 8, &[0; 8][..], string);
             sums[index] = only_fold(secret, has_word).add(string.len() as u64);
             string.len() < 8
@@ -83,6 +81,7 @@ pub(super) fn sums<'a, L: Lanes>(
         #[inline(always)]
         |index| {
             let string = strings.get(index);
+            all.prefetch(lanes, index);
             if let Some(first) = string.first_chunk() {
                 let folds = block_fold(first, secret).add(last_fold(secret, string));
                 sums[index] = folds.add(string.len() as u64);

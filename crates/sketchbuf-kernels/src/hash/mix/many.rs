@@ -16,8 +16,8 @@ pub trait Run<T>: Copy {
     fn take(self, len: usize) -> Self;
     /// All but the first `len`.
     fn skip(self, len: usize) -> Self;
-    /// Starts fetching the keys that come some way after the first vector.
-    fn prefetch<L: Lanes>(self, lanes: L);
+    /// Starts fetching the key that comes a chunk after the one at `index`, if there is one.
+    fn prefetch<L: Lanes>(self, lanes: L, index: usize);
 }
 
 /// A run of strings.
@@ -33,6 +33,9 @@ pub trait Texts<'a>: Run<&'a [u8]> {
             |lane| self.get(lane).len() as u64,
         )
     }
+
+    /// Starts fetching a later vector of strings, given that the first vector's are short.
+    fn prefetch_short<L: Lanes>(self, lanes: L);
 
     /// A string of up to 16 bytes, and after it zeros, or anything if the strings are packed.
     #[inline(always)]
@@ -129,7 +132,7 @@ fn hash_while_short<'a, L: Lanes, T: Texts<'a>>(
         if lens.sub(lanes.words(1)).has_any(!15) {
             break;
         }
-        rest.prefetch(lanes);
+        rest.prefetch_short(lanes);
         // Loading each length again takes fewer instructions than keeping it.
         compiler_fence(Ordering::SeqCst);
         let mut words = lanes.load_pairs(
@@ -165,7 +168,9 @@ fn by_vectors<L: Lanes, T, R: Run<T>>(
     let (width, lag) = (L::Words::LANES, if L::Words::LANES > 1 { 32 } else { 0 });
     let mut start = 0;
     while let Some(words) = hashes.get_mut(start..start + width) {
-        rest.prefetch(lanes);
+        for lane in 0..width {
+            rest.prefetch(lanes, lane);
+        }
         reduce_vector(rest.take(width), words);
         if let Some(earlier) = start.checked_sub(lag) {
             mix_all(lanes, secret, &mut hashes[earlier..earlier + width]);
