@@ -93,20 +93,18 @@ pub fn run(suite: &mut Suite) {
     }
 }
 
-#[cfg(has_boost)]
-fn boost(_: &Suite, _: Workload) -> Vec<Entrant<Input>> {
-    use peers::boost::Boost;
-    vec![
-        enter::<Boost<0>>(),
-        enter::<Boost<1>>(),
-        enter::<Boost<2>>(),
-        enter::<Boost<3>>(),
-    ]
-}
-
-#[cfg(not(has_boost))]
 fn boost(suite: &Suite, workload: Workload) -> Vec<Entrant<Input>> {
     use crate::sketch::Sketch;
+    use peers::boost::Boost;
+    // Not `#[cfg]`, so that the lints see this peer without Boost too.
+    if cfg!(has_boost) {
+        return vec![
+            enter::<Boost<0>>(),
+            enter::<Boost<1>>(),
+            enter::<Boost<2>>(),
+            enter::<Boost<3>>(),
+        ];
+    }
     let notice = "Boost.Bloom, since the build found no Boost 1.90 or later: set BOOST_INCLUDE_DIR";
     suite.lack_peer(ours::SplitBlock::NAME, workload, notice);
     Vec::new()

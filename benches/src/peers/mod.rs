@@ -1,6 +1,5 @@
 //! One adapter for each peer crate, using the fastest sound calls that its source offers.
 
-#[cfg(has_boost)]
 pub mod boost;
 pub mod cardinality_estimator;
 pub mod count_min_sketch;
