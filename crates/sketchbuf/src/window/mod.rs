@@ -138,7 +138,9 @@ impl<K: Merge, S: Inline, H: HashFunction> Window<K, S, H> {
             slots,
             is_stale: true,
         };
-        Self::zeroed(kind, generation.seed)
+        let mut window = Self::zeroed(kind, generation.seed);
+        window.backend = generation.backend;
+        window
     }
 }
 
