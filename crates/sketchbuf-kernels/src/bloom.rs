@@ -65,8 +65,6 @@ impl Bits {
 }
 
 impl Layout for Bits {
-    const UNIT: usize = 1;
-
     #[inline(always)]
     fn memory(self) -> *const [u8] {
         self.memory

@@ -5,10 +5,11 @@ use core::marker::PhantomData;
 use crate::bitset::{Combiner, load_tail, store_tail};
 use crate::pipeline::{Layout, Place, UNHEARD};
 use crate::probes::{Probes, probe};
+use crate::sealed::Sealed;
 use crate::{Bytes, Feed, HOSTED, Kernel, Lanes, Vector, Words};
 
 /// An unsigned integer stored as little-endian bytes.
-pub trait Counter: Copy + Ord + Into<u64> + Send + Sync + 'static {
+pub trait Counter: Sealed + Copy + Ord + Into<u64> + Send + Sync + 'static {
     /// Its size.
     const BYTES: usize = size_of::<Self>();
     /// The value at which it stops.
@@ -33,6 +34,8 @@ pub trait Counter: Copy + Ord + Into<u64> + Send + Sync + 'static {
 // The standard library has no trait for these methods of its integers.
 macro_rules! counters {
     ($($integer:ty),*) => {$(
+        impl Sealed for $integer {}
+
         impl Counter for $integer {
             type Cell = [u8; size_of::<$integer>()];
 

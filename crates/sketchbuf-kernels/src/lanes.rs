@@ -27,7 +27,7 @@ pub trait Runner: Copy {
 }
 
 /// A backend. A value proves that the CPU has its instructions, and so does any vector it makes.
-pub trait Lanes: Copy {
+pub trait Lanes: Runner {
     /// Lanes for hashes: one key each.
     type Words: Words;
     /// Lanes for sweeping over a sketch's memory.
@@ -87,7 +87,9 @@ pub trait Lanes: Copy {
     /// A string of up to 16 bytes, padded with zeros. A longer one gives any bytes.
     #[inline(always)]
     fn padded(self, string: &[u8]) -> [u8; 16] {
-        core::array::from_fn(|at| string.get(at).copied().unwrap_or(0))
+        let (mut block, len) = ([0; 16], string.len().min(16));
+        block[..len].copy_from_slice(&string[..len]);
+        block
     }
 
     /// The first bytes of `from`.

@@ -15,6 +15,7 @@ pub mod count_min;
 pub mod ell;
 mod feed;
 pub mod floor;
+mod frame;
 pub mod hash;
 pub mod hll;
 mod lanes;
@@ -34,6 +35,11 @@ pub use lanes::{Block, Bytes, Kernel, Lanes, Runner, Vector, Words, each_byte};
 pub use scalar::{Scalar, frugal, narrow};
 pub use scratch::Scratch;
 pub use strings::{OneString, SteppedStrings, Strings};
+
+mod sealed {
+    /// Kernels skip bounds checks on the word of the traits that need this.
+    pub trait Sealed {}
+}
 
 /// Targets without vector registers are firmware and kernels, where stack and flash are scarce.
 pub const HOSTED: bool = cfg!(any(

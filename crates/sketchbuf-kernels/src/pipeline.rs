@@ -2,12 +2,13 @@
 //!
 //! Vectors work out where each key goes, and then each place takes one scalar access. The accesses
 //! lag some vectors behind, so that both kinds of unit are busy, and memory has time to arrive.
-//! They go in key order, so repeated keys and shared cells come out as they would one at a time.
+//! Each probe's go in key order, so repeated keys and shared cells come out as they would one at a time.
 
 use core::convert::identity;
 use core::hint::black_box;
 use core::mem::{MaybeUninit, replace};
 
+use crate::frame::in_own_frame;
 use crate::{Feed, Lanes, Vector, Words};
 
 /// The most places that a key can have.
@@ -41,12 +42,13 @@ impl Place {
 /// How hashes become places. Its visitors may skip bounds checks on what `place` promises.
 pub(crate) trait Layout: Copy {
     /// The bytes from one index to the next.
-    const UNIT: usize;
-    /// Whether no sketch is so large as to need the code that prefetches.
-    const ALWAYS_CACHED: bool = false;
+    const UNIT: usize = 1;
 
-    /// The memory that is visited.
-    fn memory(self) -> *const [u8];
+    /// The memory to prefetch from. A layout that always fits the cache needs none.
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        &[]
+    }
 
     /// Places for each key, 1 to [`MAX_PROBES`].
     #[inline(always)]
@@ -231,10 +233,22 @@ impl Feed<'_> {
         visitor: impl RowVisitor<L, A>,
     ) {
         let len = self.len().min(answers.len());
-        if !Y::ALWAYS_CACHED && misses_cache(layout.memory()) {
-            self.overlap::<L, _, A, true>(lanes, layout, &mut answers[..len], visitor);
+        if misses_cache(layout.memory()) {
+            in_own_frame(
+                lanes,
+                #[inline(always)]
+                || {
+                    self.overlap::<L, _, A, true>(lanes, layout, &mut answers[..len], visitor);
+                },
+            )
         } else {
-            self.overlap::<L, _, A, false>(lanes, layout, &mut answers[..len], visitor);
+            in_own_frame(
+                lanes,
+                #[inline(always)]
+                || {
+                    self.overlap::<L, _, A, false>(lanes, layout, &mut answers[..len], visitor);
+                },
+            )
         }
     }
 
@@ -279,6 +293,7 @@ impl Feed<'_> {
             };
             fill::<L, Y, LARGE>(lanes, layout, next_hashes(), row);
         }
+        let row_after = |at: usize| if at + probes == slots { 0 } else { at + probes };
         let (mut first, mut at) = (0, 0);
         let (steady, last) = answers.split_at_mut(whole - behind);
         for answers in steady.chunks_exact_mut(width) {
@@ -287,20 +302,14 @@ impl Feed<'_> {
             // SAFETY: with keys left over, the first loop filled every row.
             visitor.visit(first, unsafe { row.assume_init_ref() }, LARGE, answers);
             fill::<L, Y, LARGE>(lanes, layout, next_hashes(), row);
-            (first, at) = (
-                first + width,
-                if at + probes == slots { 0 } else { at + probes },
-            );
+            (first, at) = (first + width, row_after(at));
         }
         for answers in last.chunks_exact_mut(width) {
             // SAFETY: `at` is as above. If the first loop left rows unfilled, then `at` started from
             // 0 here, and this loop takes only as many steps as that one.
             let row = unsafe { ring.get_unchecked(at..at + probes).assume_init_ref() };
             visitor.visit(first, row, LARGE, answers);
-            (first, at) = (
-                first + width,
-                if at + probes == slots { 0 } else { at + probes },
-            );
+            (first, at) = (first + width, row_after(at));
         }
         if let (1.., Some(row)) = (tail.len(), ring.get_mut(..probes)) {
             self.words = &self.words[whole..];

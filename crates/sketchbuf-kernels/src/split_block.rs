@@ -73,8 +73,6 @@ impl Blocks {
 }
 
 impl Layout for Blocks {
-    const UNIT: usize = 1;
-
     #[inline(always)]
     fn memory(self) -> *const [u8] {
         self.0

@@ -14,7 +14,7 @@ use crate::{Backend, Direct, Error, HashFunction, Seed};
 /// [`Packed`](crate::Packed) strings, or [`Hashes`](crate::Hashes).
 ///
 /// A batch leaves the same bytes and gives the same answers as its keys one at a time, in order.
-/// Only this crate implements it.
+/// It is sealed.
 #[diagnostic::on_unimplemented(
     note = "a batch is `&[K]`, `&[K; N]`, `&Vec<K>`, `Packed` or `Hashes`"
 )]
@@ -54,7 +54,7 @@ pub trait Batch<H: HashFunction, Via = Direct>: Copy + SealedBatch {
     fn hash_from(self, start: usize, seed: Seed<H>, backend: Backend, hashes: &mut [u64]);
 }
 
-/// Keeps other crates from implementing [`Batch`], whose methods are not stable.
+/// Keeps all but `sketchbuf-interop` from implementing [`Batch`], whose methods are not stable.
 pub trait SealedBatch {}
 
 impl<'a, T: ?Sized, K: 'a> SealedBatch for &'a T where

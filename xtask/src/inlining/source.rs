@@ -30,13 +30,13 @@ impl Source {
     fn scan(&mut self, module: &str, code: &str) {
         let package = identifier(module);
         let mut marked = false;
-        let lines = code.lines().map(str::trim);
-        for line in lines.filter(|line| !line.starts_with("//")) {
+        for line in code.lines().filter(|line| !line.trim().starts_with("//")) {
             if let Some((_, kernel)) = line.split_once(" Kernel for ") {
-                if package == KERNELS {
+                // One that is declared inside a function only wraps that function's work.
+                if package == KERNELS && line.starts_with("impl") {
                     (self.kernels).insert(format!("{module}::{}", identifier(kernel)));
                 }
-            } else if matches!(line, "#[inline(never)]" | "#[cold]") {
+            } else if matches!(line.trim(), "#[inline(never)]" | "#[cold]") {
                 marked = true;
             } else if marked && let Some((_, name)) = line.split_once("fn ") {
                 (self.out_of_line).insert((package.to_owned(), identifier(name).to_owned()));

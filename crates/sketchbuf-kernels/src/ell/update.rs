@@ -2,7 +2,6 @@
 
 use core::hint::cold_path;
 
-use super::REGISTER_BYTES;
 use super::register::{FIRST, HISTORY, MAX_ZEROS, Merged, Window, alone, each_half, merged};
 use crate::bitset::Combiner;
 use crate::floor::{Floor, Levels};
@@ -96,18 +95,9 @@ impl Chances for Values {
 #[derive(Clone, Copy)]
 struct Alone {
     last: u64,
-    memory: *const [u8],
 }
 
 impl Layout for Alone {
-    const UNIT: usize = REGISTER_BYTES;
-    const ALWAYS_CACHED: bool = true;
-
-    #[inline(always)]
-    fn memory(self) -> *const [u8] {
-        self.memory
-    }
-
     #[inline(always)]
     fn place<W: Words>(self, _: usize, hashes: &mut W) -> Place<W> {
         Place {
@@ -129,13 +119,7 @@ fn merge_all<L: Lanes>(
     mut watch: impl FnMut([u32; 2]),
 ) {
     let (last, len) = (index_of(u64::MAX, precision) as u64, chunk.len().min(CHUNK));
-    let (layout, padded) = (
-        Alone {
-            last,
-            memory: bytes,
-        },
-        len.next_multiple_of(16),
-    );
+    let (layout, padded) = (Alone { last }, len.next_multiple_of(16));
     let [mut indexes, mut before, mut after] = [const { Scratch::<[u8; 4]>::new() }; 3];
     let (indexes, before, after) = (
         indexes.zeros(len),

@@ -22,6 +22,7 @@ mod small;
 pub use many::{Run, Texts};
 
 use super::HashFunction;
+use crate::frame::in_own_frame;
 use crate::{HOSTED, Lanes, Vector, Words};
 
 /// The multipliers and the shift are those of MurmurHash3's finaliser.
@@ -45,30 +46,43 @@ impl HashFunction for Mix64 {
 
     #[inline(always)]
     fn integers<L: Lanes>(lanes: L, secret: [u64; 2], values: L::Words) -> L::Words {
-        let first = spread(values.add(lanes.words(secret[0]))).mul(lanes.words(MULTIPLIERS[0]));
-        spread(
-            spread(first)
-                .xor(lanes.words(secret[1]))
-                .mul(lanes.words(MULTIPLIERS[1])),
+        in_own_frame(
+            lanes,
+            #[inline(always)]
+            || {
+                let first =
+                    spread(values.add(lanes.words(secret[0]))).mul(lanes.words(MULTIPLIERS[0]));
+                spread(
+                    spread(first)
+                        .xor(lanes.words(secret[1]))
+                        .mul(lanes.words(MULTIPLIERS[1])),
+                )
+            },
         )
     }
 
     #[inline(always)]
     fn strings<L: Lanes>(lanes: L, secret: [u64; 2], strings: &L::Group<&[u8]>) -> L::Words {
-        let sum = if L::FOLDS_ON_LANES {
-            across::sums(
-                lanes,
-                secret,
-                #[inline(always)]
-                |lane| strings.as_ref()[lane],
-            )
-        } else {
-            lanes.collect(
-                #[inline(always)]
-                |lane| Self::reduce_string(secret, strings.as_ref()[lane]),
-            )
-        };
-        Self::integers(lanes, secret, sum)
+        in_own_frame(
+            lanes,
+            #[inline(always)]
+            || {
+                let sum = if L::FOLDS_ON_LANES {
+                    across::sums(
+                        lanes,
+                        secret,
+                        #[inline(always)]
+                        |lane| strings.as_ref()[lane],
+                    )
+                } else {
+                    lanes.collect(
+                        #[inline(always)]
+                        |lane| Self::reduce_string(secret, strings.as_ref()[lane]),
+                    )
+                };
+                Self::integers(lanes, secret, sum)
+            },
+        )
     }
 
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! The two ways to lay out registers.
 
 use crate::pipeline::Place;
+use crate::sealed::Sealed;
 use crate::{Bytes, HOSTED, Words};
 
 /// A layout of registers in bytes. There are at least 16.
-pub trait Registers: Copy + Send + Sync + 'static {
+pub trait Registers: Sealed + Copy + Send + Sync + 'static {
     /// Bits per register.
     const BITS: usize;
 
@@ -49,6 +50,9 @@ pub trait Registers: Copy + Send + Sync + 'static {
 /// A byte for each register.
 #[derive(Clone, Copy, Debug)]
 pub struct EightBit;
+
+impl Sealed for EightBit {}
+impl Sealed for SixBit {}
 
 impl Registers for EightBit {
     const BITS: usize = 8;

@@ -50,35 +50,25 @@ impl<R: Registers, H: HashFunction> Levels for Ranks<R, H> {
     }
 }
 
-/// `2^precision` registers that fill their memory. A place is what [`Registers::plan`] makes.
+/// `2^precision` registers that fill `len` bytes. A place is what [`Registers::plan`] makes.
 #[derive(Clone, Copy)]
 struct Planned<R, H> {
     last: u64,
-    memory: *const [u8],
     types: PhantomData<(R, H)>,
 }
 
 impl<R: Registers, H: HashFunction> Planned<R, H> {
     #[inline(always)]
-    fn new(memory: *const [u8], precision: u8) -> Option<Self> {
+    fn new(len: usize, precision: u8) -> Option<Self> {
         let last = index_of(u64::MAX, precision);
-        ((3..=24).contains(&precision) && memory.len() == R::bytes_for(last + 1)).then_some(Self {
+        ((3..=24).contains(&precision) && len == R::bytes_for(last + 1)).then_some(Self {
             last: last as u64,
-            memory,
             types: PhantomData,
         })
     }
 }
 
 impl<R: Registers, H: HashFunction> Layout for Planned<R, H> {
-    const UNIT: usize = 1;
-    const ALWAYS_CACHED: bool = true;
-
-    #[inline(always)]
-    fn memory(self) -> *const [u8] {
-        self.memory
-    }
-
     #[inline(always)]
     fn place<W: Words>(self, _: usize, hashes: &mut W) -> Place<W> {
         R::plan(hashes.mask(self.last), H::ranks(*hashes))
@@ -95,7 +85,7 @@ pub(super) fn raise_all<L: Lanes, R: Registers, H: HashFunction>(
     chunk: Feed,
     mut watch: impl FnMut(u64, [u16; 2]),
 ) {
-    let Some(layout) = Planned::<R, H>::new(bytes, precision) else {
+    let Some(layout) = Planned::<R, H>::new(bytes.len(), precision) else {
         return;
     };
     let mut changes = 0;

@@ -4,6 +4,7 @@ use core::convert::identity;
 
 use super::fold;
 use super::one::{LONG, later_folds, masks_of};
+use crate::frame::in_own_frame;
 use crate::{Lanes, Strings, Vector, Words};
 
 /// The bytes that lanes take in one go.
@@ -27,7 +28,10 @@ pub(super) fn sums<'a, L: Lanes>(
     while strings.any_longer(done) {
         let rest = identity(
             #[inline(always)]
-            |lane| &string(lane)[done.min(string(lane).len())..],
+            |lane| {
+                let string = string(lane);
+                &string[done.min(string.len())..]
+            },
         );
         let mut left = 0;
         for lane in 0..L::Words::LANES {
@@ -87,6 +91,12 @@ fn add_block<'a, L: Lanes>(
     sums: L::Words,
     masks: [L::Words; 2],
 ) -> L::Words {
-    let added = sums.add(fold(strings.words(offset), masks));
-    (lanes.words(offset as u64)).if_less(strings.lens(), added, sums)
+    in_own_frame(
+        lanes,
+        #[inline(always)]
+        || {
+            let added = sums.add(fold(strings.words(offset), masks));
+            (lanes.words(offset as u64)).if_less(strings.lens(), added, sums)
+        },
+    )
 }

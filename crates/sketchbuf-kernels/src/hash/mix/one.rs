@@ -4,6 +4,7 @@ use core::hint::select_unpredictable;
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use super::fold;
+use crate::frame::in_own_frame;
 use crate::strings::{first_bytes, short_word};
 use crate::{Lanes, Scalar, Vector, Words};
 
@@ -75,42 +76,48 @@ pub(super) fn later_folds<L: Lanes>(
     string: &[u8],
     skipped: usize,
 ) -> u64 {
-    let whole = string.get(16 * skipped..string.len().saturating_sub(1));
-    let mut blocks = whole.unwrap_or_default().as_chunks().0;
-    let (width, mut sum) = (L::Words::LANES, last_fold(secret, string));
-    let mut masks = masks_of(secret, skipped + 1);
-    if L::FOLDS_ON_LANES && blocks.len() >= 2 * width {
-        let numbers = lanes.load_words(&[0, 1, 2, 3, 4, 5, 6, 7]);
-        let mut each = [lanes.words(masks[0]), lanes.words(masks[1])];
-        for (each, &word) in each.iter_mut().zip(&secret) {
-            *each = each.add(numbers.mul(lanes.words(word)));
-        }
-        let (step, mut sums) = (masks_of(secret, width), lanes.words(0));
-        while let Some(run) = blocks.split_off(..width) {
-            sums = sums.add(fold(
-                lanes.load_pairs(
-                    #[inline(always)]
-                    |lane| run[lane],
-                ),
-                each,
-            ));
-            each = [
-                each[0].add(lanes.words(step[0])),
-                each[1].add(lanes.words(step[1])),
-            ];
-        }
-        for lane in 0..width {
-            sum = sum.add(sums.lane(lane));
-        }
-        masks = [each[0].lane(0), each[1].lane(0)];
-    }
-    for block in blocks {
-        // Or the compiler moves this to vectors, and each word back out of them.
-        compiler_fence(Ordering::SeqCst);
-        sum = sum.add(block_fold(block, masks));
-        masks = [masks[0].add(secret[0]), masks[1].add(secret[1])];
-    }
-    sum
+    in_own_frame(
+        lanes,
+        #[inline(always)]
+        || {
+            let whole = string.get(16 * skipped..string.len().saturating_sub(1));
+            let mut blocks = whole.unwrap_or_default().as_chunks().0;
+            let (width, mut sum) = (L::Words::LANES, last_fold(secret, string));
+            let mut masks = masks_of(secret, skipped + 1);
+            if L::FOLDS_ON_LANES && blocks.len() >= 2 * width {
+                let numbers = lanes.load_words(&[0, 1, 2, 3, 4, 5, 6, 7]);
+                let mut each = [lanes.words(masks[0]), lanes.words(masks[1])];
+                for (each, &word) in each.iter_mut().zip(&secret) {
+                    *each = each.add(numbers.mul(lanes.words(word)));
+                }
+                let (step, mut sums) = (masks_of(secret, width), lanes.words(0));
+                while let Some(run) = blocks.split_off(..width) {
+                    sums = sums.add(fold(
+                        lanes.load_pairs(
+                            #[inline(always)]
+                            |lane| run[lane],
+                        ),
+                        each,
+                    ));
+                    each = [
+                        each[0].add(lanes.words(step[0])),
+                        each[1].add(lanes.words(step[1])),
+                    ];
+                }
+                for lane in 0..width {
+                    sum = sum.add(sums.lane(lane));
+                }
+                masks = [each[0].lane(0), each[1].lane(0)];
+            }
+            for block in blocks {
+                // Or the compiler moves this to vectors, and each word back out of them.
+                compiler_fence(Ordering::SeqCst);
+                sum = sum.add(block_fold(block, masks));
+                masks = [masks[0].add(secret[0]), masks[1].add(secret[1])];
+            }
+            sum
+        },
+    )
 }
 
 /// A string's length plus all its folds. It branches on the length.
