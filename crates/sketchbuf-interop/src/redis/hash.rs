@@ -1,8 +1,9 @@
 //! MurmurHash64A, as Redis turns it into a register and a rank.
 
 use sketchbuf::{HashFunction, Seed, foreign};
-use sketchbuf_kernels::{Lanes, Scalar, Strings, Words};
+use sketchbuf_kernels::{Lanes, Scalar, Strings, Vector, Words};
 
+use super::decimal;
 use crate::Key;
 use crate::key::TakesStrings;
 
@@ -33,11 +34,7 @@ impl HashFunction for Redis {
         while strings.any_longer(offset) {
             for word in strings.words(offset) {
                 if strings.any_longer(offset) {
-                    // A last word of under eight bytes goes in as it is.
-                    let word = lens.if_less(lanes.words(offset as u64 + 8), word, scramble(word));
-                    state = lanes
-                        .words(offset as u64)
-                        .if_less(lens, absorb(state, word), state);
+                    state = absorb_at(state, word, offset, lens);
                 }
                 offset += 8;
             }
@@ -92,6 +89,14 @@ fn absorb<W: Words>(state: W, word: W) -> W {
     times(state.xor(word))
 }
 
+/// Takes in the word at `offset` of the strings that reach it.
+#[inline(always)]
+fn absorb_at<W: Words>(state: W, word: W, offset: usize, lens: W) -> W {
+    // A last word of under eight bytes goes in as it is.
+    let word = lens.if_less(lens.splat(offset as u64 + 8), word, scramble(word));
+    (lens.splat(offset as u64)).if_less(lens, absorb(state, word), state)
+}
+
 #[inline(always)]
 fn finish<W: Words>(state: W) -> W {
     let hash = spread(times(spread(state)));
@@ -105,7 +110,7 @@ macro_rules! decimal_keys {
         impl Key<Redis> for $integer {
             #[inline(always)]
             fn hash_lanes<L: Lanes>(lanes: L, secret: [u64; 2], keys: L::Group<&Self>) -> L::Words {
-                lanes.collect(#[inline(always)] |lane| hash_decimal(secret, *keys.as_ref()[lane]))
+                hash_integers(lanes, secret, keys, #[inline(always)] |key| key as i128)
             }
         }
     )*};
@@ -113,6 +118,37 @@ macro_rules! decimal_keys {
 decimal_keys!(
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
 );
+
+/// `widen` is exact for integers of up to 64 bits.
+#[inline(always)]
+fn hash_integers<L: Lanes, K: itoa::Integer>(
+    lanes: L,
+    secret: [u64; 2],
+    keys: L::Group<&K>,
+    widen: impl Fn(K) -> i128,
+) -> L::Words {
+    let keys = keys.as_ref();
+    if L::Words::LANES == 1 || size_of::<K>() > 8 {
+        return lanes.collect(
+            #[inline(always)]
+            |lane| hash_decimal(secret, *keys[lane]),
+        );
+    }
+    let magnitudes = lanes.collect(
+        #[inline(always)]
+        |lane| widen(*keys[lane]).unsigned_abs() as u64,
+    );
+    let minus = lanes.collect(
+        #[inline(always)]
+        |lane| (widen(*keys[lane]) < 0).into(),
+    );
+    let (words, lens) = decimal::text(magnitudes, minus);
+    let mut state = start(secret, lens);
+    for (index, &word) in words.iter().enumerate() {
+        state = absorb_at(state, word, 8 * index, lens);
+    }
+    finish(state)
+}
 
 #[inline(always)]
 fn hash_decimal(secret: [u64; 2], integer: impl itoa::Integer) -> u64 {
@@ -125,7 +161,16 @@ fn hash_decimal(secret: [u64; 2], integer: impl itoa::Integer) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    extern crate std;
+
+    use std::string::ToString;
+    use std::{vec, vec::Vec};
+
+    use sketchbuf::Backend;
+    use sketchbuf_kernels::hash::mix;
+
     use super::*;
+    use crate::batch::{Batch, hash_one};
     use crate::testing::{check_hash, check_ranks};
 
     #[test]
@@ -135,6 +180,30 @@ mod tests {
             let rank = u64::from((theirs >> 14 | 1 << 50).trailing_zeros() + 1);
             (hash % (1 << 14), Redis::ranks(hash)) == (theirs % (1 << 14), rank)
         });
+    }
+
+    fn check_decimal<K: Key<Redis> + TryFrom<i128> + ToString>() {
+        let edges = (0..20).flat_map(|power| (1..10).map(move |digit| digit * 10i128.pow(power)));
+        let edges = edges.chain((0..=64).map(|power| 1 << power));
+        let noise = (0..20_000).map(|at| i128::from(mix(at) >> (at % 64)));
+        let numbers = edges.chain(noise).flat_map(|n| [n - 1, n, -n, 1 - n]);
+        let keys = Vec::from_iter(numbers.filter_map(|n| K::try_from(n).ok()));
+        for backend in Backend::available() {
+            let mut hashes = vec![0; keys.len()];
+            sketchbuf::Batch::hash_from(Batch::adapted(&keys), 0, SEED, backend, &mut hashes);
+            for (text, hash) in keys.iter().map(K::to_string).zip(hashes) {
+                assert_eq!(hash, hash_one(&text, SEED), "{text} on {backend}");
+            }
+        }
+    }
+
+    #[test]
+    fn integers_hash_as_their_text_on_every_backend() {
+        check_decimal::<u64>();
+        check_decimal::<i64>();
+        check_decimal::<u32>();
+        check_decimal::<i8>();
+        check_decimal::<i128>();
     }
 
     #[test]

@@ -13,6 +13,7 @@
 //! ```
 
 mod count;
+mod decimal;
 mod hash;
 mod sparse;
 
@@ -153,7 +154,11 @@ impl<S: AsRef<[u8]> + ?Sized> HyperLogLog<S> {
     /// Writes a value for `SET` at the front of `out`, and returns it. It is sparse where a server
     /// would keep it so by default: up to 3,000 bytes, about 1,700 keys.
     pub fn write<'a>(&self, out: &'a mut [u8]) -> Result<&'a [u8], Error> {
-        let Some(len) = sparse::encoded_len(self.registers(), LONGEST_SPARSE - HEADER_BYTES) else {
+        let limit = LONGEST_SPARSE - HEADER_BYTES;
+        if sparse::is_surely_longer(self.as_bytes(), limit) {
+            return self.write_dense(out);
+        }
+        let Some(len) = sparse::encoded_len(self.registers(), limit) else {
             return self.write_dense(out);
         };
         let out = reserve(out, HEADER_BYTES + len)?;

@@ -8,6 +8,9 @@
 
 use core::iter;
 
+use sketchbuf::kind::{Registers, SixBit};
+use sketchbuf_kernels::{Bytes, each_byte};
+
 use super::REGISTERS;
 use crate::Error;
 use crate::error::corrupt_unless;
@@ -63,6 +66,18 @@ pub(super) fn validate(reader: &mut Reader<'_>) -> Result<(), Error> {
 pub(super) fn decode(body: &[u8]) -> impl Iterator<Item = Run> {
     let mut reader = Reader::new(body);
     iter::from_fn(move || Run::read(&mut reader).ok())
+}
+
+/// Whether packed registers change more than `limit` times within groups of eight. Each change
+/// starts a run, so this quickly rules out the encoding for all but nearly empty sketches.
+pub(super) fn is_surely_longer(packed: &[u8], limit: usize) -> bool {
+    let mut changes = 0;
+    packed.chunks_exact(SixBit::bytes_for(8)).any(|bytes| {
+        let eight: u64 = SixBit::load(0, bytes);
+        let differ = (eight ^ eight >> 8) << 8;
+        changes += ((differ + each_byte(0x7f)) >> 7 & each_byte(1)).sum_bytes();
+        changes > limit as u64
+    })
 }
 
 /// The length of the encoding, if there is one of at most `limit` bytes.

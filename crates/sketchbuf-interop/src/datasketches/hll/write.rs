@@ -1,6 +1,10 @@
 //! Writing registers, with the sums that the libraries estimate from and never check.
 
+use core::marker::PhantomData;
+
+use sketchbuf::foreign;
 use sketchbuf::kind::Registers;
+use sketchbuf_kernels::hll::{Summarize, View};
 
 use super::{
     ByteHyperLogLog, COMPACT, EMPTY, FAMILY, HyperLogLog, LIST, OUT_OF_ORDER, REGISTERS, VERSION,
@@ -62,24 +66,27 @@ impl<R: Registers, S: AsRef<[u8]> + ?Sized> WithRegisters<R, S> {
             }
             Width::Hll8 => ByteHyperLogLog::new(body)?.merge(self)?,
         }
+        let summary = foreign::run(
+            self.0.backend(),
+            Summarize {
+                source: View::<R>(self.as_bytes(), PhantomData),
+                count: 1 << self.precision(),
+                max_rank: 32,
+            },
+        );
+        let zeros = (1 << self.precision()) - summary.used;
         // The sums of 2^-register below 32 and from 32 on, in units of 2^-31 and 2^-63: exact.
-        let (mut sums, mut zeros) = ([0u64; 2], 0u32);
-        for register in self.registers() {
-            let term = 1 << (31 - register % 32);
-            if register < 32 {
-                sums[0] += term
-            } else {
-                sums[1] += term
-            }
-            zeros += u32::from(register == 0);
-        }
+        let large = self.registers().filter(|&register| register >= 32);
+        let large = large.take(summary.saturated as usize);
+        let from_32: u64 = large.map(|register| 1 << (63 - register)).sum();
+        let below_32 = ((summary.harmonic - u128::from(from_32)) >> 32) as u64;
         concatenate(
             &[
                 // Out of order tells readers that the next field holds no running estimate.
                 &start(REGISTERS, 0, OUT_OF_ORDER),
                 &0f64.to_le_bytes(),
-                &libm::scalbn(sums[0] as f64, -31).to_le_bytes(),
-                &libm::scalbn(sums[1] as f64, -63).to_le_bytes(),
+                &libm::scalbn(below_32 as f64, -31).to_le_bytes(),
+                &libm::scalbn(from_32 as f64, -63).to_le_bytes(),
                 &zeros.to_le_bytes(),
                 &0u32.to_le_bytes(),
             ],
