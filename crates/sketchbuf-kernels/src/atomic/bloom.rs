@@ -3,11 +3,12 @@
 //! A key is new if one of its bits was clear when it was read. The thread that first sets a bit
 //! read it as clear, so among threads that race to insert a key, at least one finds it new.
 
-use super::{Lookup, Memory, State, Word};
-use crate::pipeline::{Layout, Place, misses_cache};
+use super::{Lookup, Memory, STACK_TABLE_BYTES, State, Word};
+use crate::bitset::Or;
+use crate::pipeline::{Layout, Place, UNHEARD, misses_cache};
 use crate::probes::{Probes, probe};
 use crate::split_block::{BLOCK_BYTES, Blocks, block_of, picks};
-use crate::{Block, CHUNK, Feed, Lanes, Scratch, Words};
+use crate::{Block, CHUNK, Feed, Kernel, Lanes, Scalar, Scratch, Words};
 
 /// Records a key's answer, if there is anywhere to.
 #[inline(always)]
@@ -165,6 +166,21 @@ impl<W: Word> Classic<'_, W> {
         let field = self.memory.field(place, 1);
         field.map_or(0, |(word, shift)| word.read() >> shift)
     }
+
+    /// Whether [`Gather`] beats inserting key by key: the filter is small, the keys have several
+    /// bits for each word, and most of a sample of them are new.
+    #[inline]
+    pub fn is_worth_gathering(self, feed: Feed) -> bool {
+        const SAMPLE: usize = 16;
+        let words = self.memory.0;
+        if size_of_val(words) > 4 * STACK_TABLE_BYTES
+            || feed.len().saturating_mul(self.probes.into()) < (3 * words.len()).max(4 * CHUNK)
+        {
+            return false;
+        }
+        let sample = feed.iter().take(SAMPLE);
+        sample.filter(|&hash| self.query(Scalar, hash)).count() < SAMPLE / 2
+    }
 }
 
 impl<W: Word> State for Classic<'_, W> {
@@ -194,15 +210,32 @@ impl<W: Word> State for Classic<'_, W> {
         is_new
     }
 
-    /// Looks all keys up first, which is on vectors and lets their cache misses overlap.
     #[inline(always)]
     fn insert_many<L: Lanes>(self, lanes: L, feed: Feed, is_new: Option<&mut [bool]>) {
+        /// How many keys' writes it takes for a cache line to come from another core.
+        const AHEAD: usize = 3;
         let (mut scratch, is_new) = (Scratch::new(), is_new.unwrap_or_default());
         for (keys, chunk) in feed.chunks() {
             let (hashes, mut found) = (scratch.hashes(lanes, chunk), [false; CHUNK]);
-            self.query_many(lanes, Feed::new(hashes), &mut found);
-            for ((index, &hash), found) in keys.zip(&*hashes).zip(found) {
-                record(is_new, index, !found && self.insert(lanes, hash));
+            // A lookup on vectors drops repeats fastest, and leaves their lines shared. But a new
+            // key's lines would then come from another core twice: to read, and to write.
+            let mut has_repeats = false;
+            for &hash in hashes.iter().take(4) {
+                has_repeats |= self.query(lanes, hash);
+            }
+            if has_repeats || misses_cache(self.memory.span()) {
+                self.query_many(lanes, Feed::new(hashes), &mut found);
+            }
+            for (index, &hash) in hashes.iter().enumerate() {
+                let answer = !found[index] && self.insert(lanes, hash);
+                let later = index + AHEAD;
+                if answer && later < hashes.len() && !found[later] {
+                    let mut places = Probes::new(hashes[later], self.bits);
+                    for _ in 0..self.probes {
+                        self.memory.claim(lanes, places.next_place(), 1);
+                    }
+                }
+                record(is_new, keys.start + index, answer);
             }
         }
     }
@@ -253,5 +286,68 @@ impl<W: Word> Layout for Classic<'_, W> {
             index: bits.shr(word_bits.ilog2()),
             detail: bits.mask((word_bits - 1).into()),
         }
+    }
+}
+
+/// Inserts keys into a part of the filter at a time, through a copy on the stack. Each word then
+/// takes at most one locked write, and the words of a cache line take theirs together.
+pub struct Gather<'a, W>(pub Classic<'a, W>, pub Feed<'a>);
+
+impl<W: Word> Kernel for Gather<'_, W> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let Self(filter, feed) = self;
+        let mut own = Scratch::<u8, STACK_TABLE_BYTES>::new();
+        let parts = filter.memory.0.chunks(STACK_TABLE_BYTES / W::BYTES);
+        for (number, words) in (0..).zip(parts) {
+            let own = own.zeros(STACK_TABLE_BYTES);
+            feed.fold(
+                lanes,
+                Part(filter, number),
+                &mut { UNHEARD },
+                |_| (),
+                #[inline(always)]
+                |(), Place { index, detail }| {
+                    own[index as usize % STACK_TABLE_BYTES] |= detail as u8
+                },
+                drop,
+            );
+            Memory(words).merge::<Or>(&own[..size_of_val(words)]);
+        }
+    }
+}
+
+/// A numbered part of a filter. A place is a byte's index, and its bit if the byte is in that part.
+struct Part<'a, W>(Classic<'a, W>, u64);
+
+impl<W> Clone for Part<'_, W> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<W> Copy for Part<'_, W> {}
+
+impl<W: Word> Layout for Part<'_, W> {
+    const UNIT: usize = 1;
+
+    #[inline(always)]
+    fn memory(self) -> *const [u8] {
+        self.0.memory()
+    }
+
+    #[inline(always)]
+    fn probes(self) -> usize {
+        self.0.probes()
+    }
+
+    #[inline(always)]
+    fn place<V: Words>(self, _: usize, state: &mut V) -> Place<V> {
+        let (bits, size) = (probe(state, self.0.bits), STACK_TABLE_BYTES as u64);
+        let index = bits.shr(3).sub(bits.splat(self.1 * size));
+        let detail = index.if_less(bits.splat(size), bits.bit_in_byte(), bits.splat(0));
+        Place { index, detail }
     }
 }

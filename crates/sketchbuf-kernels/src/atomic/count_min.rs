@@ -4,6 +4,9 @@
 //! total is the sum of the first row, plus the weight that this row could not take. That spilled
 //! weight is kept in the first eight bytes, where the plain sketch has its total.
 
+use core::hint::select_unpredictable;
+use core::mem::replace;
+
 use super::memory::update;
 use super::{Lookup, Memory, State, Word};
 use crate::count_min::{Counter, SaturatingSum, Table, Weights};
@@ -178,55 +181,114 @@ impl<W: Word, C: Counter> Lookup for Rows<'_, W, C> {
 /// The largest plain table that a batch may keep on the stack.
 pub const STACK_TABLE_BYTES: usize = if HOSTED { 64 << 10 } else { 256 };
 
-const SLOTS: usize = if HOSTED { 1024 } else { 16 };
+const SLOTS: usize = STACK_TABLE_BYTES / size_of::<Held>();
 
-/// Hashes and their weights, held back so that a key's repeats take one write for each row.
-pub struct Repeats([(u64, u64); SLOTS]);
+/// A hash, and the weight that it has yet to add.
+type Held = (u64, u64);
 
-impl Default for Repeats {
+/// How many keys' writes it takes for a cache line to come from another core.
+const AHEAD: usize = 4;
+
+/// Keys held back, so that a key's repeats take one write for each row.
+pub struct Repeats<'a>(&'a mut [Held]);
+
+impl<'a> Repeats<'a> {
+    /// For a batch of so many keys.
     #[inline]
-    fn default() -> Self {
-        Self([(0, 0); SLOTS])
+    pub fn new(memory: &'a mut Scratch<Held, SLOTS>, keys: usize) -> Self {
+        Self(memory.zeros((2 * keys.min(SLOTS)).next_power_of_two()))
     }
-}
 
-impl Repeats {
-    /// Adds all that it holds.
-    pub fn flush<W: Word, C: Counter>(&self, rows: Rows<W, C>) {
-        for &(hash, weight) in self.0.iter().filter(|slot| slot.1 > 0) {
-            rows.add(hash, weight);
-        }
+    /// Takes a key in, and gives up the one that loses its slot, or one without weight.
+    #[inline(always)]
+    fn exchange(&mut self, hash: u64, weight: u64) -> Held {
+        let slot = &mut self.0[hash as usize & (self.0.len() - 1)];
+        let (old, is_repeat) = (*slot, slot.0 == hash);
+        let new = (
+            hash,
+            weight.saturating_add(select_unpredictable(is_repeat, old.1, 0)),
+        );
+        let old = (old.0, select_unpredictable(is_repeat, 0, old.1));
+        // The heavier stays, or keys that come once would keep driving out those that come often.
+        let stays = old.1 > new.1;
+        *slot = select_unpredictable(stays, old, new);
+        select_unpredictable(stays, new, old)
     }
 }
 
 /// Adds some keys, except what [`Repeats`] holds back.
-pub struct AddRepeats<'a, W, C, K> {
+pub struct AddRepeats<'a, 'b, W, C, K> {
     /// The table.
     pub rows: Rows<'a, W, C>,
     /// What earlier calls held back.
-    pub repeats: &'a mut Repeats,
+    pub repeats: &'a mut Repeats<'b>,
     /// The keys.
     pub feed: Feed<'a>,
     /// Their weights.
     pub weights: K,
+    /// Whether to add what is held back too.
+    pub is_last: bool,
 }
 
-impl<W: Word, C: Counter, K: Weights> Kernel for AddRepeats<'_, W, C, K> {
+impl<W: Word, C: Counter, K: Weights> Kernel for AddRepeats<'_, '_, W, C, K> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let mut scratch = Scratch::new();
+        let (mut scratch, mut queue) = (Scratch::new(), Queue::new(self.rows));
         for (keys, chunk) in self.feed.chunks() {
             for (index, &mut hash) in keys.zip(scratch.hashes(lanes, chunk)) {
-                let weight = self.weights.weight(index);
-                let slot = &mut self.repeats.0[hash as usize % SLOTS];
-                if slot.0 == hash {
-                    slot.1 = slot.1.saturating_add(weight);
-                } else if let (hash, weight @ 1..) = core::mem::replace(slot, (hash, weight)) {
-                    self.rows.add(hash, weight);
-                }
+                queue.push(
+                    lanes,
+                    self.repeats.exchange(hash, self.weights.weight(index)),
+                );
             }
         }
+        if self.is_last {
+            for &key in &*self.repeats.0 {
+                queue.push(lanes, key);
+            }
+        }
+        for (hash, weight) in queue.keys {
+            self.rows.add(hash, weight);
+        }
+    }
+}
+
+/// Keys whose cache lines are on their way.
+struct Queue<'a, W, C> {
+    rows: Rows<'a, W, C>,
+    keys: [Held; AHEAD],
+    turn: usize,
+}
+
+impl<'a, W: Word, C: Counter> Queue<'a, W, C> {
+    #[inline(always)]
+    fn new(rows: Rows<'a, W, C>) -> Self {
+        Self {
+            rows,
+            keys: [(0, 0); AHEAD],
+            turn: 0,
+        }
+    }
+
+    /// Takes in a key that has weight, and adds the oldest.
+    #[inline(always)]
+    fn push<L: Lanes>(&mut self, lanes: L, key: Held) {
+        if key.1 == 0 {
+            return;
+        }
+        let rows = self.rows;
+        rows.table.smallest(
+            key.0,
+            #[inline(always)]
+            |index| {
+                rows.counters.claim(lanes, index as u64, Rows::<W, C>::BITS);
+                None
+            },
+        );
+        let (hash, weight) = replace(&mut self.keys[self.turn % AHEAD], key);
+        rows.add(hash, weight);
+        self.turn += 1;
     }
 }

@@ -2,8 +2,8 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::Scalar;
 use crate::bitset::{Combiner, load_tail, store_tail};
+use crate::{Lanes, Scalar};
 
 /// An atomic integer of 32 or 64 bits. Values that it is given are cut to that size.
 pub trait Word: Sync + 'static {
@@ -100,6 +100,13 @@ impl<'a, W: Word> Memory<'a, W> {
         Some((word, (index % fields) as u32 * bits))
     }
 
+    /// Starts taking a [`field`](Self::field)'s cache line from other cores.
+    #[inline(always)]
+    pub(super) fn claim<L: Lanes>(self, lanes: L, index: u64, bits: u32) {
+        let offset = (index * u64::from(bits) / 8) as usize;
+        lanes.prefetch_to_write(self.span().cast::<u8>().wrapping_add(offset));
+    }
+
     /// Calls `visit` with each word of the bytes from `8 * index` on, and its shift among the eight.
     #[inline(always)]
     fn each_of_eight(self, index: usize, mut visit: impl FnMut(&W, u32)) {
@@ -139,6 +146,16 @@ impl<'a, W: Word> Memory<'a, W> {
             self.combine_eight::<C>(index, u64::from_le_bytes(eight));
         }
         self.combine_eight::<C>(eights.len(), load_tail(Scalar, tail));
+    }
+
+    /// Copies its first bytes.
+    pub fn copy_to(self, plain: &mut [u8]) {
+        let last = self.0.get(plain.len() / W::BYTES);
+        let mut chunks = plain.chunks_exact_mut(W::BYTES);
+        for (to, word) in chunks.by_ref().zip(self.0) {
+            to.copy_from_slice(&word.read().to_le_bytes()[..W::BYTES]);
+        }
+        store_tail(last.map_or(0, W::read), chunks.into_remainder());
     }
 
     /// Combines these bytes into plain ones.

@@ -8,7 +8,7 @@ mod count_min;
 mod hll;
 mod memory;
 
-pub use bloom::{Classic, SplitBlock};
+pub use bloom::{Classic, Gather, SplitBlock};
 pub use count_min::{AddRepeats, Repeats, Rows, STACK_TABLE_BYTES};
 pub use hll::ByteRegisters;
 pub use memory::{Memory, Word};

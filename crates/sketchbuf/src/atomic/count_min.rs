@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use sketchbuf_kernels::Scratch;
 use sketchbuf_kernels::atomic::{AddRepeats, Lookup, Memory, Repeats, Rows, STACK_TABLE_BYTES};
 use sketchbuf_kernels::count_min::Weights;
 
@@ -13,7 +14,7 @@ use crate::kind::{Counter, Counters};
 use crate::{Backend, Batch, Bounds, CountMinShape, Error, HashFunction, Hashed, Key, Mix64, Seed};
 
 /// A [`CountMin`](crate::CountMin) for many threads. An add takes a locked write for each row, and
-/// a batch that needs no answers combines its repeats first, in up to 64 KiB of stack (256 bytes on
+/// a batch that needs no answers combines its repeats first, in about 64 KiB of stack (256 bytes on
 /// targets without vector registers).
 ///
 /// It has no conservative update, under which two threads could raise a key's counters to the same
@@ -225,7 +226,8 @@ fn add_by_key<W: Word, C: Counter, H: HashFunction, Via, K: Weights>(
     backend: Backend,
     weights: impl Fn(Range<usize>) -> K,
 ) -> Result<(), Error> {
-    let mut repeats = None;
+    let mut memory = Scratch::new();
+    let mut repeats = Repeats::new(&mut memory, keys.key_count());
     for_each_piece(
         keys,
         seed,
@@ -235,16 +237,13 @@ fn add_by_key<W: Word, C: Counter, H: HashFunction, Via, K: Weights>(
             Piece::One(index, hash) => _ = rows.add(hash, weights(index..index + 1).weight(0)),
             Piece::Many(range, feed) => backend.run(AddRepeats {
                 rows,
-                repeats: repeats.get_or_insert_with(Repeats::default),
+                repeats: &mut repeats,
                 feed,
+                is_last: range.end == keys.key_count(),
                 weights: weights(range),
             }),
         },
-    )?;
-    if let Some(repeats) = &repeats {
-        repeats.flush(rows);
-    }
-    Ok(())
+    )
 }
 
 impl<C: Counter> Atomic for Counters<C> {
@@ -258,6 +257,10 @@ impl<C: Counter> Atomic for Counters<C> {
     ) -> Self::State<'a, W, H> {
         const { assert!(C::BYTES <= W::BYTES, "64-bit counters need 64-bit atomics") };
         Rows::new(memory, self.table())
+    }
+
+    fn finish_copy<W: Word, H: HashFunction>(rows: Rows<'_, W, C>, copy: &mut [u8]) {
+        with_total(copy, |_| rows.total());
     }
 
     #[inline(always)]

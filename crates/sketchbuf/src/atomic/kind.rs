@@ -3,7 +3,7 @@
 #[doc(no_inline)]
 pub use sketchbuf_kernels::atomic::Word;
 use sketchbuf_kernels::atomic::{InsertMany, InsertOne, Lookup, Memory, State};
-use sketchbuf_kernels::{Kernel, Runner, Scalar};
+use sketchbuf_kernels::{Feed, Kernel, Runner, Scalar};
 
 use crate::batch::{Piece, for_each_piece};
 use crate::kind::{Insert, Kind};
@@ -22,11 +22,26 @@ pub trait Atomic: Insert {
         bytes: usize,
     ) -> Self::State<'a, W, H>;
 
+    /// Turns a copy of its bytes into the plain sketch's.
+    #[doc(hidden)]
+    fn finish_copy<W: Word, H: HashFunction>(_: Self::State<'_, W, H>, _copy: &mut [u8]) {}
+
     /// Runs a kernel on one key, for which most kinds have no use for vectors.
     #[doc(hidden)]
     #[inline(always)]
     fn run_one<K: Kernel>(_: Backend, kernel: K) -> K::Output {
         Scalar.run(kernel)
+    }
+
+    /// Inserts some keys in any order.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn insert_feed<W: Word, H: HashFunction>(
+        state: Self::State<'_, W, H>,
+        backend: Backend,
+        feed: Feed,
+    ) {
+        backend.run(InsertMany(state, feed, None));
     }
 
     #[doc(hidden)]
@@ -47,7 +62,7 @@ pub trait Atomic: Insert {
                 Piece::One(_, hash) => {
                     Self::run_one(backend, InsertOne(state, hash));
                 }
-                Piece::Many(_, feed) => backend.run(InsertMany(state, feed, None)),
+                Piece::Many(_, feed) => Self::insert_feed::<W, H>(state, backend, feed),
             },
         )
     }

@@ -71,9 +71,9 @@ impl<K: Atomic, S: AsRef<[W]> + ?Sized, H: HashFunction, W: Word> AtomicSketch<K
         K: AtomicMerge,
     {
         Error::check_buffer(storage.as_mut().len(), self.bytes)?;
-        let mut plain = Sketch::fresh(self.kind, storage, self.seed);
-        self.merge_into(&mut plain)?;
-        Ok(plain)
+        self.memory().copy_to(storage.as_mut());
+        K::finish_copy::<W, H>(self.state(), storage.as_mut());
+        Ok(Sketch::over(self.kind, storage, self.seed))
     }
 }
 

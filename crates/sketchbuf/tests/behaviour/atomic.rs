@@ -172,7 +172,7 @@ fn check_every_kind<W: Cell>() {
     for bytes in [32, 7 * 1024] {
         check_filter(split_block::<W>(bytes));
     }
-    for (bytes, probes) in [(1, 1), (6001, 7), (20_006, 19), (30_000, 64)] {
+    for (bytes, probes) in [(1, 1), (6001, 7), (20_006, 19), (150_001, 64)] {
         check_filter(classic::<W>(bytes, probes));
     }
     for precision in [4, 7, 12] {
