@@ -72,7 +72,7 @@ pub(super) struct Window {
     /// Its lowest value, which may be below the first.
     pub start: u32,
     /// In each four bits, how many of a group it has seen, from the group of `start` on.
-    counts: u32,
+    pub counts: u32,
 }
 
 impl Window {

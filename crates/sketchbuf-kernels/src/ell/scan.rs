@@ -1,11 +1,13 @@
 //! Reading all registers: to estimate and to validate. They fill at least one vector.
 
+use core::hint::black_box;
+
 use super::REGISTER_BYTES;
 use super::register::{
     FIRST, HISTORY_BITS, LAST, MAX_ZEROS, Merged, Window, chance_of_value, each_half, largest,
 };
 use crate::bitset::{Combiner, MAX_VECTOR};
-use crate::{Bytes, Kernel, Lanes, Vector};
+use crate::{Bytes, HOSTED, Kernel, Lanes, Vector};
 
 /// All that the likelihood needs of the registers. It is exact, so every backend agrees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,19 @@ pub struct Tally {
     pub unseen: u64,
     /// At `i`, how many values of chance `2^(i - 45)` are known to have been seen.
     pub seen: [u32; MAX_ZEROS as usize],
+}
+
+/// How far apart the counts of windows that start in neighbouring groups are kept. Rows that don't
+/// overlap take one vector addition each, and those that do save stack.
+const ROW: usize = if HOSTED { 8 } else { 1 };
+
+/// The most registers in a vector.
+const MOST_REGISTERS: usize = if HOSTED { MAX_VECTOR } else { 8 } / REGISTER_BYTES;
+
+/// Keeps the compiler from taking a vector apart for what it knows of single lanes.
+#[inline(always)]
+fn opaque<T>(value: &T) -> &T {
+    if HOSTED { black_box(value) } else { value }
 }
 
 /// Tallies the registers that merging some sketches would give.
@@ -31,7 +46,8 @@ impl Kernel for TallyRegisters<'_> {
     fn run<L: Lanes>(self, lanes: L) -> Tally {
         let len = self.count * REGISTER_BYTES;
         // Room for a window at any top byte, so that no index needs a check.
-        let mut groups = [0u32; 64];
+        let mut rows = [0u32; 64 * ROW + 8];
+        let shifts = *opaque(&[0u32, 4, 8, 12, 16, 20, 24, 28]);
         let mut reach = 0u64;
         for start in (0..len).step_by(L::Bytes::LEN) {
             let mut merged = lanes.bytes(0);
@@ -44,11 +60,19 @@ impl Kernel for TallyRegisters<'_> {
             }
             let mut registers = [0; MAX_VECTOR];
             merged.store(&mut registers);
-            for &register in registers[..L::Bytes::LEN].as_chunks().0 {
+            // Two loops, so that the first goes across registers and the second across groups.
+            let (mut firsts, mut counts) = ([0; MOST_REGISTERS], [0; MOST_REGISTERS]);
+            let registers = registers[..L::Bytes::LEN].as_chunks().0;
+            for (index, &register) in registers.iter().enumerate() {
                 let window = Window::of(u32::from_le_bytes(register));
                 reach += window.reach();
-                for group in 0..Window::GROUPS {
-                    groups[(window.start / 4 + group) as usize] += window.seen(group);
+                (firsts[index], counts[index]) = (window.start / 4, window.counts);
+            }
+            let (firsts, counts) = (opaque(&firsts), opaque(&counts));
+            for index in 0..registers.len() {
+                let row = &mut rows[firsts[index] as usize % 64 * ROW..][..8];
+                for (seen, shift) in row.iter_mut().zip(shifts) {
+                    *seen += counts[index] >> (shift % 32) & 15;
                 }
             }
         }
@@ -57,7 +81,11 @@ impl Kernel for TallyRegisters<'_> {
             seen: [0; _],
         };
         for zeros in 0..=MAX_ZEROS {
-            let (seen, chance) = (groups[(FIRST / 4 + zeros) as usize], chance_of_value(zeros));
+            let (group, chance) = ((FIRST / 4 + zeros) as usize, chance_of_value(zeros));
+            let mut seen = 0;
+            for back in 0..ROW {
+                seen += rows[(group - back) * ROW + back];
+            }
             tally.unseen = tally.unseen.wrapping_sub(u64::from(seen) * chance);
             tally.seen[chance.trailing_zeros() as usize] += seen;
         }
