@@ -13,10 +13,12 @@
 //! are more than `3k / 2` samples, the threshold drops to the `k + 1`-th and the table is laid out
 //! afresh: linear work for every `k / 2` new samples.
 
+mod sets;
 mod stored;
 
-use core::{iter, mem, slice};
+use core::slice;
 
+pub use sets::{Combine, Compare, Keep, Listed, Side};
 pub(crate) use stored::heapsort;
 pub use stored::{Trimming, repair};
 
@@ -94,10 +96,11 @@ impl<'a> Samples<'a> {
         let mut samples = Self::stored(state);
         let k = samples.slots.len() / 2;
         if samples.count > k {
-            let from_top = samples.slots.clone().rev().map(read);
-            let next = from_top
-                .filter(|&slot| slot != 0)
-                .nth(samples.count - k - 1);
+            let mut spare = samples.count - k;
+            let next = samples.slots.clone().map(read).rfind(|&slot| {
+                spare -= usize::from(slot != 0);
+                spare == 0
+            });
             (samples.count, samples.threshold) = (k, next.unwrap_or(samples.threshold));
         }
         samples
@@ -134,27 +137,6 @@ impl Iterator for Samples<'_> {
 }
 
 impl ExactSizeIterator for Samples<'_> {}
-
-/// Each sample below `threshold` on either of two ascending sides, with whether each side has it.
-#[inline]
-pub fn side_by_side(
-    mut ours: impl Iterator<Item = u64>,
-    mut theirs: impl Iterator<Item = u64>,
-    threshold: u64,
-) -> impl Iterator<Item = (u64, [bool; 2])> {
-    let mut heads = [ours.next(), theirs.next()].map(|head| head.unwrap_or(NO_THRESHOLD));
-    iter::from_fn(move || {
-        let sample = heads[0].min(heads[1]);
-        let sides = heads.map(|head| head == sample);
-        if sides[0] {
-            heads[0] = ours.next().unwrap_or(NO_THRESHOLD);
-        }
-        if sides[1] {
-            heads[1] = theirs.next().unwrap_or(NO_THRESHOLD);
-        }
-        (sample < threshold).then_some((sample, sides))
-    })
-}
 
 #[inline(always)]
 fn most_samples(slots: usize) -> usize {
@@ -243,43 +225,18 @@ impl<'a> Table<'a> {
         rare(
             #[inline(always)]
             || {
-                let (count, threshold) = self.pack();
+                let (count, threshold) = self.pack(0, 0);
                 self.spread(count, threshold);
             },
         );
     }
 
-    /// Becomes the `k` smallest of the samples below both thresholds that `keep` takes, given
-    /// whether we and they have each. Theirs ascend and are above 0.
-    pub fn combine(
-        &mut self,
-        theirs: impl Iterator<Item = u64>,
-        their_threshold: u64,
-        keep: impl Fn([bool; 2]) -> bool,
-    ) {
-        let (our_count, our_threshold) = self.pack();
-        let threshold = our_threshold.min(their_threshold);
-        let (front, back) = self.slots.split_at_mut(self.slots.len() / 2);
-        iter::zip(&mut *front, &mut *back).for_each(|(front, back)| mem::swap(front, back));
-        let ours = back.iter().take(our_count).map(read);
-        let mut kept = side_by_side(ours, theirs, threshold).filter(|&(_, sides)| keep(sides));
-        let mut count = 0;
-        for (slot, (sample, _)) in front.iter_mut().zip(&mut kept) {
-            *slot = sample.to_le_bytes();
-            count += 1;
-        }
-        let threshold = kept.next().map_or(threshold, |(sample, _)| sample);
-        drop(kept);
-        back.fill(EMPTY);
-        self.spread(count, threshold);
-    }
-
     /// Moves the `k` smallest samples to the front and empties the rest. Returns their number and
-    /// their threshold.
+    /// their threshold. The `count` samples of the slots before `start` are there already.
     #[inline(always)]
-    fn pack(&mut self) -> (usize, u64) {
-        let (k, mut count) = (self.slots.len() / 2, 0);
-        for place in 0..self.slots.len() {
+    fn pack(&mut self, start: usize, mut count: usize) -> (usize, u64) {
+        let k = self.slots.len() / 2;
+        for place in start..self.slots.len() {
             keep_shape();
             let slot = self.slots[place];
             if let Some(to) = self.slots.get_mut(count) {

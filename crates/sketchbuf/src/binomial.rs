@@ -5,6 +5,8 @@
 //! So each bound is where the deviance, one success to the safe side, reaches the square of the
 //! normal quantile.
 
+use core::convert::identity;
+
 use crate::Bounds;
 
 /// Twice the log-likelihood ratio of `successes` in `trials` at their own rate and at `chance`.
@@ -15,9 +17,17 @@ fn deviance(successes: f64, trials: f64, chance: f64) -> f64 {
     2.0 * (hits + misses)
 }
 
-/// The last point from `inside` towards `outside`, both positive, at which `holds`.
-fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+/// The last point from `inside` towards `outside`, both positive, at which `holds`, as far as
+/// `rounded` tells points apart.
+fn edge<T: PartialEq>(
+    (mut inside, mut outside): (f64, f64),
+    rounded: impl Fn(f64) -> T,
+    holds: impl Fn(f64) -> bool,
+) -> T {
     for _ in 0..64 {
+        if rounded(inside) == rounded(outside) {
+            break;
+        }
         let middle = libm::sqrt(inside * outside);
         if holds(middle) {
             inside = middle
@@ -25,22 +35,24 @@ fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
             outside = middle
         }
     }
-    inside
+    rounded(inside)
 }
 
 /// The number of trials that gave `successes`, each with a known `chance` above 0.
 pub(crate) fn trials(successes: u64, chance: f64, deviations: f64) -> Bounds {
     let (mut lower, mut upper) = (successes, successes);
     let bound = |successes: f64, outside: f64| {
-        edge(successes / chance, outside, |trials| {
-            deviance(successes, trials, chance) <= deviations * deviations
-        })
+        edge(
+            (successes / chance, outside),
+            |trials| trials as u64,
+            |trials| deviance(successes, trials, chance) <= deviations * deviations,
+        )
     };
     if chance < 1.0 {
-        upper = bound(successes as f64 + 1.0, 1e30) as u64;
+        upper = bound(successes as f64 + 1.0, 1e30);
         if successes > 1 {
             let fewer = successes as f64 - 1.0;
-            lower = (bound(fewer, fewer) as u64).max(successes);
+            lower = bound(fewer, fewer).max(successes);
         }
     }
     Bounds { lower, upper }
@@ -53,7 +65,7 @@ pub(crate) fn chance(successes: u64, trials: u64, deviations: f64) -> Bounds<f64
             return 0.0;
         }
         let (fewer, trials) = (successes as f64 - 1.0, trials as f64);
-        edge(fewer / trials, 1e-30, |chance| {
+        edge((fewer / trials, 1e-30), identity, |chance| {
             deviance(fewer, trials, chance) <= deviations * deviations
         })
     };

@@ -1,28 +1,38 @@
 //! A table on its way to storage, and back from a crash.
 
+use core::ops::Range;
+
 use super::{EMPTY, MAX_K, NO_THRESHOLD, Samples, Scale, Table, Word, read, validate};
+use crate::HOSTED;
 use crate::frugal::swap;
 
-/// One for each power of two up to twice the most slots.
-const LEVELS: usize = MAX_K.ilog2() as usize + 3;
+/// How many slots are read at a time.
+const BLOCK: usize = if HOSTED { 1024 } else { 1 };
+/// How many slots are written at a time.
+const WINDOW: usize = if HOSTED { 128 } else { 1 };
+/// One for each power of two up to twice the most blocks.
+const LEVELS: usize = (MAX_K / BLOCK).ilog2() as usize + 3;
 
 /// The words that a state would have after [`Table::trim`], in order, without writing to it.
 ///
 /// A sample's place depends on those above it, yet the lowest comes first. So this keeps how far
-/// down the samples reach from the next multiple of each power of two on, and works out the nearer
-/// multiples again from the farther: `n log n` steps in `log n` words.
+/// down the samples reach from the next multiple of each power of two of blocks on, and works out
+/// the nearer multiples again from the farther: `n log n` steps in `log n` words.
 pub struct Trimming<'a> {
     header: core::array::IntoIter<u64, 2>,
+    /// Those below the new threshold.
     slots: &'a [Word],
     scale: Scale,
     /// For each level, where the first sample from that multiple on would lie if slots went on
     /// below 0.
     reach: [i32; LEVELS],
+    /// The same from each slot of the block that is being read.
+    reach_in_block: [i32; BLOCK],
+    blocks_begun: usize,
     slots_read: usize,
-    slots_written: usize,
     rank: usize,
-    /// The next sample's place, and the sample.
-    next: Option<(usize, u64)>,
+    unwritten: Range<usize>,
+    window: [u64; WINDOW],
 }
 
 impl<'a> Trimming<'a> {
@@ -30,71 +40,91 @@ impl<'a> Trimming<'a> {
     pub fn of(state: &'a [u8]) -> Option<Self> {
         let kept = Samples::of(state);
         let slots = kept.slots.as_slice();
-        (Samples::stored(state).count > kept.count).then(|| Self {
+        if Samples::stored(state).count == kept.count {
+            return None;
+        }
+        let end = slots
+            .iter()
+            .rposition(|slot| read(slot) == kept.threshold)?;
+        Some(Self {
             header: [NO_THRESHOLD - kept.threshold, kept.count as u64].into_iter(),
-            slots,
+            slots: slots.get(..end)?,
             scale: Scale::new(slots.len() / 2, kept.threshold),
             reach: [slots.len() as i32; LEVELS],
+            reach_in_block: [0; BLOCK],
+            blocks_begun: 0,
             slots_read: 0,
-            slots_written: 0,
             rank: 0,
-            next: None,
+            unwritten: 0..slots.len(),
+            window: [0; WINDOW],
         })
     }
 
-    fn is_kept(&self, sample: u64) -> bool {
-        sample != 0 && sample < self.scale.threshold
-    }
-
-    /// How far down the samples reach once those in `start..end` join the ones above.
-    fn reach_with(&self, start: usize, end: usize, above: i32) -> i32 {
-        let slots = self.slots.get(start..end.min(self.slots.len()));
-        let samples = slots.unwrap_or_default().iter().rev().map(read);
-        let kept = samples.filter(|&sample| self.is_kept(sample));
-        kept.fold(above, |reach, sample| {
-            (self.scale.home(sample) as i32).min(reach - 1)
-        })
-    }
-
-    fn next_sample(&mut self) -> Option<(usize, u64)> {
-        loop {
-            let at = self.slots_read;
-            let sample = read(self.slots.get(at)?);
-            if sample >= self.scale.threshold {
-                return None;
-            }
-            self.slots_read += 1;
-            let top = (at.trailing_zeros() as usize).min(LEVELS - 2);
-            self.reach[top] = self.reach[top + 1];
-            for level in (0..top).rev() {
-                let (start, end) = (at + (1 << level), at + (2 << level));
-                self.reach[level] = self.reach_with(start, end, self.reach[level + 1]);
-            }
-            if sample != 0 {
-                let reach = self.reach_with(at, at + 1, self.reach[0]);
-                let place = (reach.max(0) as usize).max(self.rank);
-                self.rank += 1;
-                return Some((place, sample));
-            }
+    /// How far down the samples reach once those in some blocks join the ones above.
+    fn reach_with(&mut self, blocks: Range<usize>, mut reach: i32) -> i32 {
+        let slots = BLOCK * blocks.start..self.slots.len().min(BLOCK * blocks.end);
+        for (at, slot) in self
+            .slots
+            .get(slots)
+            .unwrap_or_default()
+            .iter()
+            .enumerate()
+            .rev()
+        {
+            let (home, is_sample) = (self.scale.home(read(slot)) as i32, *slot != EMPTY);
+            // An empty slot's home is out of reach.
+            let home = home | i32::from(!is_sample).wrapping_neg() & i32::MAX;
+            reach = home.min(reach - i32::from(is_sample));
+            self.reach_in_block[at % BLOCK] = reach;
         }
+        reach
+    }
+
+    fn begin_block(&mut self) {
+        let at = self.blocks_begun;
+        let top = (at.trailing_zeros() as usize).min(LEVELS - 2);
+        self.reach[top] = self.reach[top + 1];
+        for level in (0..top).rev() {
+            let blocks = at + (1 << level)..at + (2 << level);
+            self.reach[level] = self.reach_with(blocks, self.reach[level + 1]);
+        }
+        self.reach_with(at..at + 1, self.reach[0]);
+        self.blocks_begun += 1;
+    }
+
+    /// Lays out the slots from `start` on. An empty slot goes where the next sample will cover it.
+    #[inline(never)]
+    fn fill_window(&mut self, start: usize) {
+        self.window = [0; WINDOW];
+        let (mut at, mut rank) = (self.slots_read, self.rank);
+        while let Some(slot) = self.slots.get(at) {
+            if at == BLOCK * self.blocks_begun {
+                self.begin_block();
+            }
+            let place = self.reach_in_block[at % BLOCK].max(rank as i32) as usize;
+            let Some(to) = self.window.get_mut(place.wrapping_sub(start)) else {
+                break;
+            };
+            *to = read(slot);
+            (at, rank) = (at + 1, rank + usize::from(*slot != EMPTY));
+        }
+        (self.slots_read, self.rank) = (at, rank);
     }
 }
 
 impl Iterator for Trimming<'_> {
     type Item = u64;
 
+    #[inline]
     fn next(&mut self) -> Option<u64> {
         if let Some(word) = self.header.next() {
             return Some(word);
         }
-        let slot = self.slots_written;
-        if slot == self.slots.len() {
-            return None;
+        let slot = self.unwritten.next()?;
+        if slot % WINDOW == 0 {
+            self.fill_window(slot);
         }
-        self.slots_written += 1;
-        self.next = self.next.or_else(|| self.next_sample());
-        let here = self.next.take_if(|&mut (place, _)| place == slot);
-        Some(here.map_or(0, |(_, sample)| sample))
+        Some(self.window[slot % WINDOW])
     }
 }
 

@@ -5,10 +5,11 @@ mod sets;
 use core::fmt;
 
 pub use sets::{Overlap, Similarity};
-use sketchbuf_kernels::Feed;
 use sketchbuf_kernels::min_value::{
-    self, BYTES_PER_SAMPLE, HEADER_BYTES, MAX_K, NO_THRESHOLD, Samples, Scale, Table,
+    self, BYTES_PER_SAMPLE, Combine, HEADER_BYTES, Keep, Listed, MAX_K, NO_THRESHOLD, Samples,
+    Scale, Side, Table,
 };
+use sketchbuf_kernels::{Feed, HOSTED};
 
 use crate::kind::{Distinct, Insert, Kind, Merge, sealed::Sealed};
 use crate::{Backend, Error, Estimate, HashFunction, Inline, Mix64, Seed, Sketch};
@@ -73,10 +74,21 @@ impl Smallest {
         }
     }
 
-    fn combine(&mut self, state: &mut [u8], their_state: &[u8], keep: impl Fn([bool; 2]) -> bool) {
-        let theirs = Samples::of(their_state);
-        let threshold = theirs.threshold();
-        self.change(state, |mut table| table.combine(theirs, threshold, keep));
+    fn combine(
+        &mut self,
+        state: &mut [u8],
+        backend: Backend,
+        (threshold, theirs): (u64, impl Side),
+        keep: Keep,
+    ) {
+        self.change(state, |table| {
+            backend.run(Combine {
+                table,
+                theirs,
+                threshold,
+                keep,
+            })
+        });
     }
 }
 
@@ -228,9 +240,8 @@ impl<S: AsMut<[u8]> + ?Sized, H: HashFunction> MinValue<S, H> {
 
     /// Takes in hashes and a threshold that [`from_hashes`](Self::from_hashes) would accept.
     pub(crate) fn merge_hashes(&mut self, hashes: impl Iterator<Item = u64>, threshold: u64) {
-        self.kind.change(self.storage.as_mut(), |mut table| {
-            table.combine(hashes, threshold, |_| true)
-        });
+        let theirs = (threshold, Listed(hashes.fuse()));
+        (self.kind).combine(self.storage.as_mut(), self.backend, theirs, Keep::Either);
     }
 }
 
@@ -282,11 +293,16 @@ impl Merge for Smallest {
     fn merge(
         &mut self,
         state: &mut [u8],
-        _: Backend,
+        backend: Backend,
         _: &Self,
         their_state: &[u8],
     ) -> Result<(), Error> {
-        self.combine(state, their_state, |_| true);
+        let theirs = Samples::of(their_state);
+        // Hearing from the same sketch again is common, and needs no new layout.
+        let table = Table::new(state, &mut self.scale);
+        if !(HOSTED && table.is_some_and(|table| table.covers(theirs.clone()))) {
+            self.combine(state, backend, (theirs.threshold(), theirs), Keep::Either);
+        }
         Ok(())
     }
 }

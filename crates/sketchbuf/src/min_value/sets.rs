@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use sketchbuf_kernels::min_value::{NO_THRESHOLD, side_by_side};
+use sketchbuf_kernels::min_value::{Compare, Keep, NO_THRESHOLD};
 
 use super::{MinValue, estimate_of};
 use crate::{Bounds, Confidence, Error, Estimate, HashFunction, binomial};
@@ -107,18 +107,13 @@ impl<S: AsRef<[u8]> + ?Sized, H: HashFunction> MinValue<S, H> {
         self.seed.check_same(other.seed)?;
         let (ours, theirs) = (self.samples(), other.samples());
         let threshold = ours.threshold().min(theirs.threshold());
-        let mut overlap = Overlap {
-            ours: 0,
-            common: 0,
-            either: 0,
+        let [ours, common, either] = self.backend.run(Compare(ours, theirs, threshold));
+        Ok(Overlap {
+            ours,
+            common,
+            either,
             threshold,
-        };
-        for (_, [in_ours, in_theirs]) in side_by_side(ours, theirs, threshold) {
-            overlap.ours += u64::from(in_ours);
-            overlap.common += u64::from(in_ours && in_theirs);
-            overlap.either += 1;
-        }
-        Ok(overlap)
+        })
     }
 }
 
@@ -128,7 +123,7 @@ impl<S: AsMut<[u8]> + ?Sized, H: HashFunction> MinValue<S, H> {
         &mut self,
         other: &MinValue<impl AsRef<[u8]> + ?Sized, H>,
     ) -> Result<(), Error> {
-        self.retain(other, true)
+        self.retain(other, Keep::Both)
     }
 
     /// Drops the keys that `other`, of any `k`, has too. Fails if the seeds differ.
@@ -136,19 +131,18 @@ impl<S: AsMut<[u8]> + ?Sized, H: HashFunction> MinValue<S, H> {
         &mut self,
         other: &MinValue<impl AsRef<[u8]> + ?Sized, H>,
     ) -> Result<(), Error> {
-        self.retain(other, false)
+        self.retain(other, Keep::OnlyOurs)
     }
 
     fn retain(
         &mut self,
         other: &MinValue<impl AsRef<[u8]> + ?Sized, H>,
-        if_in_theirs: bool,
+        keep: Keep,
     ) -> Result<(), Error> {
         self.seed.check_same(other.seed)?;
-        self.kind
-            .combine(self.storage.as_mut(), other.as_bytes(), |sides| {
-                sides == [true, if_in_theirs]
-            });
+        let theirs = other.samples();
+        let theirs = (theirs.threshold(), theirs);
+        (self.kind).combine(self.storage.as_mut(), self.backend, theirs, keep);
         Ok(())
     }
 }

@@ -128,7 +128,7 @@ fn set_operations_match_the_model_for_any_two_sizes() {
     let keys = distinct_keys(1, 900);
     let parts = [0..0, 0..10, 5..30, 0..140, 100..900, 0..900];
     let sides = || {
-        [16, 100]
+        [16, 100, 601]
             .into_iter()
             .flat_map(|k| parts.iter().map(move |part| (k, part)))
     };

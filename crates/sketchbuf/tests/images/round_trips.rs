@@ -81,13 +81,16 @@ fn min_value_is_stored_trimmed_however_its_hashes_crowd() {
         |at| u64::MAX - 4 - 2 * at,
         |at| SEED.hash(at).value() >> (at % 3 * 20),
     ];
-    for (k, spread) in [16, 17, 32, 100]
+    for (k, spread) in [16, 17, 32, 100, 2500]
         .into_iter()
         .flat_map(|k| spreads.map(|spread| (k, spread)))
     {
         let mut sketch = MinValue::new(vec![0; MinValue::bytes_for_k(k)], SEED).unwrap();
         for at in 0..4 * k as u64 {
             sketch.insert(hasher.preimage(spread(at)));
+            if k > 100 && at % 97 > 0 {
+                continue;
+            }
             let mut trimmed = sketch.clone();
             trimmed.trim();
             assert_eq!(

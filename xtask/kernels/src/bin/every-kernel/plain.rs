@@ -109,6 +109,7 @@ pub fn calls<H: HashFunction>() {
     mergeable(any::<&mut ExaLogLog<[u8], H>>());
     mergeable(any::<&mut LinearCounting<[u8], H>>());
     mergeable(any::<&mut MinValue<[u8], H>>());
+    keep(any::<&MinValue<[u8], H>>().overlap(any::<&MinValue<[u8], H>>()));
     distinct(any::<&mut RunningHyperLogLog<[u8], H>>());
     distinct(any::<&mut RunningExaLogLog<[u8], H>>());
 
