@@ -174,6 +174,9 @@ pub trait Vector: Copy {
 
 /// 64-bit lanes that hold one key's value each.
 pub trait Words: Vector {
+    /// Whether the low and the high halves are kept apart, so that a shift by 32 is free.
+    const IN_HALVES: bool = false;
+
     /// Another vector of this type, from the first words of `from`.
     fn load(self, from: &[u64]) -> Self;
     /// Writes the first words of `to`.
@@ -227,7 +230,7 @@ pub trait Words: Vector {
     /// Lanes with the same low halves. Lanes that are kept as halves drop the high ones.
     #[inline(always)]
     fn narrow(self) -> Self {
-        self
+        self.mask(u64::MAX >> if Self::IN_HALVES { 32 } else { 0 })
     }
 
     /// `1 << (lane % 8)` in the low byte of each lane. Its other bytes are unspecified.

@@ -61,16 +61,40 @@ pub(crate) trait Layout: Copy {
 }
 
 /// One probe's places for a vector of keys.
-#[derive(Clone, Copy)]
-struct Slot<W>(Place<W>);
+struct Slot<W> {
+    index: W,
+    /// Unwritten if it shares `index`.
+    detail: MaybeUninit<W>,
+}
 
 impl<W: Words> Slot<W> {
-    /// Indexes into cached memory are short, which saves lanes kept as halves a load.
+    /// Indexes into cached memory are short, so lanes kept as halves have room for the detail.
+    #[inline(always)]
+    fn is_shared(is_large: bool) -> bool {
+        W::IN_HALVES && !is_large
+    }
+
+    #[inline(always)]
+    fn new(Place { index, detail }: Place<W>, is_large: bool) -> Self {
+        let (index, detail) = if Self::is_shared(is_large) {
+            let both = index.narrow().or(detail.shl(32));
+            (both, MaybeUninit::uninit())
+        } else {
+            (index, MaybeUninit::new(detail))
+        };
+        Self { index, detail }
+    }
+
     #[inline(always)]
     fn get(&self, lane: usize, is_large: bool) -> Place {
-        let index = self.0.index.lane(lane);
+        let index = self.index.lane(lane);
+        let detail = if Self::is_shared(is_large) {
+            index >> 32
+        } else {
+            // SAFETY: a pipeline gives `new` and this the same `is_large`, so `new` wrote it.
+            unsafe { self.detail.assume_init_ref() }.lane(lane)
+        };
         let index = if is_large { index } else { index & 0xffff_ffff };
-        let detail = self.0.detail.lane(lane);
         Place { index, detail }.narrowed()
     }
 }
@@ -329,9 +353,7 @@ fn fill<L: Lanes, Y: Layout, const LARGE: bool>(
     row: &mut [MaybeUninit<Slot<L::Words>>],
 ) -> &[Slot<L::Words>] {
     for (probe, slot) in row.iter_mut().enumerate() {
-        let Place { index, detail } = layout.place(probe, &mut state);
-        let (index, detail) = (if LARGE { index } else { index.narrow() }, detail.narrow());
-        let slot = slot.write(Slot(Place { index, detail }));
+        let slot = slot.write(Slot::new(layout.place(probe, &mut state), LARGE));
         if LARGE {
             // Or the compiler takes each lane out of the register, which costs more than a load.
             let slot = black_box(&*slot);

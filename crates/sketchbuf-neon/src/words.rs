@@ -121,6 +121,8 @@ impl Vector for NeonWords {
 }
 
 impl Words for NeonWords {
+    const IN_HALVES: bool = true;
+
     #[inline(always)]
     fn load(self, from: &[u64]) -> Self {
         let from = &from[..8];
@@ -137,10 +139,6 @@ impl Words for NeonWords {
             vst1q_u32(to.add(8), opaque(vzip1q_u32(low.1, high.1)));
             vst1q_u32(to.add(12), vzip2q_u32(low.1, high.1));
         }
-    }
-    #[inline(always)]
-    fn narrow(self) -> Self {
-        Self::from_low(self.low)
     }
     #[inline(always)]
     fn mul_halves(self, other: Self) -> Self {
