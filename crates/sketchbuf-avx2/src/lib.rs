@@ -74,4 +74,13 @@ impl Lanes for Avx2 {
         // SAFETY: a prefetch never faults, whatever the address.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
     }
+    #[inline(always)]
+    fn prefetch_to_write(self, address: *const u8) {
+        // The intrinsic gives this instruction only under a target feature that is not stable.
+        // SAFETY: every CPU with AVX2 runs it, Haswell as a no-op, and a prefetch never faults or
+        // changes memory.
+        unsafe {
+            core::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        }
+    }
 }

@@ -79,11 +79,7 @@ impl Lanes for Avx512 {
     }
     #[inline(always)]
     fn prefetch_to_write(self, address: *const u8) {
-        // The intrinsic gives this instruction only under a target feature that is not stable.
-        // SAFETY: every CPU with AVX-512 has it, and a prefetch never faults or changes memory.
-        unsafe {
-            core::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-        }
+        self.0.prefetch_to_write(address);
     }
 }
 

@@ -331,8 +331,6 @@ impl<W> Clone for Part<'_, W> {
 impl<W> Copy for Part<'_, W> {}
 
 impl<W: Word> Layout for Part<'_, W> {
-    const UNIT: usize = 1;
-
     #[inline(always)]
     fn memory(self) -> *const [u8] {
         self.0.memory()
