@@ -123,6 +123,18 @@ impl Words for u64 {
             u64::from(self as u32) * u64::from(other as u32)
         }
     }
+    /// `bsr` waits for its output register, where the compiler may have left the last key's result.
+    #[cfg(all(target_arch = "x86_64", not(target_feature = "lzcnt")))]
+    #[inline(always)]
+    fn zeros_up_to(self, most: u32) -> Self {
+        let mut top = self | 1 << (63 - most);
+        // SAFETY: every x86-64 has the instruction, and of a word that is not zero it gives a bit's number.
+        unsafe {
+            core::arch::asm!("bsr {0}, {0}", inout(reg) top, options(pure, nomem, nostack));
+            core::hint::assert_unchecked(top < 64);
+        }
+        top ^ 63
+    }
     #[inline(always)]
     fn zeros_on_top(self) -> Self {
         if HOSTED {
