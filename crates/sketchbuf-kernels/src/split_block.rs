@@ -2,6 +2,7 @@
 //! and its low half one bit in each word.
 
 use core::convert::identity;
+use core::sync::atomic::{Ordering, compiler_fence};
 
 use crate::lanes::words_of;
 use crate::pipeline::{Layout, Place, UNHEARD};
@@ -152,6 +153,10 @@ impl Kernel for Contains<'_> {
             found,
             #[inline(always)]
             |Place { index, detail }| {
+                if cfg!(target_feature = "avx2") {
+                    // Or the compiler joins eight keys' tests into slower shuffles.
+                    compiler_fence(Ordering::SeqCst);
+                }
                 // SAFETY: `Blocks` gives the offset of a whole block of `bits`.
                 let block = unsafe { &*bits.as_ptr().add(index as usize).cast() };
                 ContainsOne(block, detail).run(lanes)

@@ -91,6 +91,11 @@ impl<K: KeyLanes> Kernel for HashKeys<'_, K> {
     fn run<L: Lanes>(self, lanes: L) {
         let Self { keys, hashes } = self;
         let (len, width) = (hashes.len().min(keys.len()), L::Words::LANES);
+        if width > 1 {
+            // A vector in memory makes the compiler align the frame. Otherwise the vectors that it
+            // spills may straddle cache lines, which can double the time.
+            core::hint::black_box(lanes.words(0));
+        }
         if keys.try_fill(lanes, &mut hashes[..len]) {
             return;
         }
