@@ -94,21 +94,25 @@ impl Row {
         self.keys != "none"
     }
 
+    /// An insert or a query that counts towards the means. A `per-thread-` row does not, since its
+    /// peer shares one sketch and could do as we do.
+    pub fn is_scored(&self) -> bool {
+        self.has_keys() && !self.sketch.starts_with("per-thread-")
+    }
+
     /// A batch insert or query of 256 keys or more, against the fastest Rust peer.
     pub fn is_long_batch(&self) -> bool {
         self.call == Call::Batch
             && self.against == Against::Fastest
-            && self.has_keys()
+            && self.is_scored()
             && self.batch.is_none_or(|len| len >= LONG_BATCH)
     }
 
-    /// The row's sketch as the means count it: the widths of a sketch are one sketch, and so are
-    /// the two ways to share one between threads.
+    /// The row's sketch as the means count it: the widths of a sketch are one sketch.
     pub fn kind(&self) -> String {
         let mut widths = ["-byte", "-6bit", "-8bit", "-16bit", "-64bit"].into_iter();
         let name = widths.find_map(|width| self.sketch.strip_suffix(width));
-        name.unwrap_or(&self.sketch)
-            .replace("per-thread-", "atomic-")
+        name.unwrap_or(&self.sketch).to_owned()
     }
 }
 

@@ -281,7 +281,7 @@ pub const IMAGE_SPEED: (f64, usize) = (5.0, 6);
 
 /// Single calls beside batches of a set length only repeat the central row.
 fn is_unbatched(row: &Row) -> bool {
-    row.batch.is_none()
+    row.batch.is_none() && row.is_scored()
 }
 
 fn is_in_dram(row: &Row) -> bool {
