@@ -1,5 +1,10 @@
 //! A table on its way to storage, and back from a crash.
 
+#![allow(
+    clippy::modulo_one,
+    reason = "on firmware a block and a window are one slot"
+)]
+
 use core::ops::Range;
 
 use super::{EMPTY, MAX_K, NO_THRESHOLD, Samples, Scale, Table, Word, read, validate};
