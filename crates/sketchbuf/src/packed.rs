@@ -19,8 +19,8 @@ use crate::{Backend, Batch, Error, HashFunction, Mix64, Seed};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Packed<'a, O> {
-    pub(crate) bytes: &'a [u8],
-    pub(crate) offsets: &'a [O],
+    bytes: &'a [u8],
+    offsets: &'a [O],
 }
 
 impl<'a, O: Copy + Ord + TryInto<usize>> Packed<'a, O> {
@@ -47,13 +47,30 @@ impl<'a, O: Copy + Ord + TryInto<usize>> Packed<'a, O> {
     }
 }
 
+impl<'a, O: Copy + TryInto<usize>> Packed<'a, O> {
+    #[inline(always)]
+    pub(crate) fn string_count(self) -> usize {
+        self.offsets.len().saturating_sub(1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn string(self, index: usize) -> &'a [u8] {
+        &self.bytes[self.offset(index)..self.offset(index + 1)]
+    }
+
+    #[inline(always)]
+    fn offset(self, index: usize) -> usize {
+        self.offsets[index].try_into().unwrap_or(usize::MAX)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Strings<'a, O>(Packed<'a, O>);
 
 impl<'a, O: Copy + TryInto<usize>> Run<&'a [u8]> for Strings<'a, O> {
     #[inline(always)]
     fn get(self, index: usize) -> &'a [u8] {
-        &self.0.bytes[self.offset(index)..self.offset(index + 1)]
+        self.0.string(index)
     }
 
     #[inline(always)]
@@ -77,37 +94,30 @@ impl<'a, O: Copy + TryInto<usize>> Run<&'a [u8]> for Strings<'a, O> {
     }
 }
 
-impl<O: Copy + TryInto<usize>> Strings<'_, O> {
-    #[inline(always)]
-    fn offset(self, index: usize) -> usize {
-        self.0.offsets[index].try_into().unwrap_or(usize::MAX)
-    }
-}
-
 impl<'a, O: Copy + TryInto<usize>> Texts<'a> for Strings<'a, O> {
     const ARE_PACKED: bool = true;
 
     #[inline(always)]
     fn prefetch_short<L: Lanes>(self, lanes: L) {
         lanes.prefetch(self.0.offsets.as_ptr().wrapping_add(2 * KEYS_AHEAD).cast());
-        prefetch_text(lanes, self.0.bytes.as_ptr().wrapping_add(self.offset(0)));
+        prefetch_text(lanes, self.0.bytes.as_ptr().wrapping_add(self.0.offset(0)));
     }
 
     #[inline(always)]
     fn lens<L: Lanes>(self, lanes: L) -> L::Words {
         let ends = lanes.collect(
             #[inline(always)]
-            |lane| self.offset(lane + 1) as u64,
+            |lane| self.0.offset(lane + 1) as u64,
         );
         ends.sub(lanes.collect(
             #[inline(always)]
-            |lane| self.offset(lane) as u64,
+            |lane| self.0.offset(lane) as u64,
         ))
     }
 
     #[inline(always)]
     fn block<L: Lanes>(self, lanes: L, index: usize) -> [u8; 16] {
-        let (bytes, start) = (self.0.bytes, self.offset(index));
+        let (bytes, start) = (self.0.bytes, self.0.offset(index));
         let window = bytes.get(start..start.wrapping_add(16));
         if let Some(&block) = window.and_then(<[u8]>::first_chunk) {
             return block;
@@ -122,7 +132,7 @@ struct PackedKeys<'a, O, H>(Packed<'a, O>, Seed<H>);
 impl<O: Copy + TryInto<usize>, H: HashFunction> KeyLanes for PackedKeys<'_, O, H> {
     #[inline(always)]
     fn len(&self) -> usize {
-        self.0.offsets.len().saturating_sub(1)
+        self.0.string_count()
     }
 
     #[inline(always)]
@@ -158,7 +168,7 @@ impl<O: Copy + TryInto<usize>, H: HashFunction> Batch<H> for Packed<'_, O> {
 
     #[inline(always)]
     fn key_count(self) -> usize {
-        self.offsets.len().saturating_sub(1)
+        self.string_count()
     }
 
     #[inline(always)]

@@ -43,7 +43,7 @@ where
 impl<O: Copy + TryInto<usize>, const N: usize> BatchOf<Bounded<N>> for Packed<'_, O> {
     #[inline(always)]
     fn count(self) -> usize {
-        self.offsets.len().saturating_sub(1)
+        self.string_count()
     }
 
     #[inline(always)]
@@ -51,8 +51,7 @@ impl<O: Copy + TryInto<usize>, const N: usize> BatchOf<Bounded<N>> for Packed<'_
     where
         Self: 'a,
     {
-        let offset = |at: usize| self.offsets[at].try_into().unwrap_or(usize::MAX);
-        &self.bytes[offset(index)..offset(index + 1)]
+        self.string(index)
     }
 }
 
