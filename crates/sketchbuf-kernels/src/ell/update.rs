@@ -13,9 +13,9 @@ use crate::{Bytes, CHUNK, Feed, Kernel, Lanes, Scratch, Vector, Words};
 /// Inserts one hash into `2^precision` registers.
 #[inline(always)]
 pub fn insert(bytes: &mut [u8], precision: u8, hash: u64) {
-    if let Some(register) = bytes.as_chunks_mut().0.get_mut(index_of(hash, precision)) {
-        *register = merged(u32::from_le_bytes(*register), alone(hash) as u32).to_le_bytes();
-    }
+    let index = index_of(hash, precision);
+    let new = Values::with_hash(Values::get(bytes, index), hash);
+    Values::raise(bytes, index, new);
 }
 
 /// ExaLogLog's registers. A hash's level is how far its value is above the first.

@@ -95,7 +95,7 @@ impl HashFunction for Mix64 {
 impl Mix64 {
     /// A string's.
     #[inline(always)]
-    pub fn reduce_string(secret: [u64; 2], string: &[u8]) -> u64 {
+    fn reduce_string(secret: [u64; 2], string: &[u8]) -> u64 {
         if HOSTED {
             one::sum(secret, string)
         } else {
