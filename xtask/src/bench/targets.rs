@@ -100,18 +100,18 @@ pub const EVERY_ROW: &[Target] = &[
     Target::mean(
         "single keys, peers given our hash, geometric mean",
         1.2,
-        |row| row.against == Against::OurHash && is_unbatched(row),
+        |row| row.against == Against::OurHash && is_scored_single(row),
     ),
     Target::mean(
         "single keys, peers given foldhash, geometric mean",
         1.2,
-        |row| row.against == Against::Foldhash && is_unbatched(row),
+        |row| row.against == Against::Foldhash && is_scored_single(row),
     ),
     Target::worst("every single-key row, peers given our hash", 0.9, |row| {
-        row.against == Against::OurHash && is_unbatched(row)
+        row.against == Against::OurHash && is_scored_single(row)
     }),
     Target::worst("every single-key row, peers given foldhash", 0.65, |row| {
-        row.against == Against::Foldhash && is_unbatched(row)
+        row.against == Against::Foldhash && is_scored_single(row)
     }),
     Target::worst("Boost.Bloom in cache", 2.0, |row| {
         row.against == Against::Boost && !is_in_dram(row)
@@ -280,7 +280,7 @@ fn is_atomic_batch(row: &Row, sketch: &str) -> bool {
 pub const IMAGE_SPEED: (f64, usize) = (5.0, 6);
 
 /// Single calls beside batches of a set length only repeat the central row.
-fn is_unbatched(row: &Row) -> bool {
+fn is_scored_single(row: &Row) -> bool {
     row.batch.is_none() && row.is_scored()
 }
 
